@@ -1,0 +1,1 @@
+"""Personal least-squares homework, marked as a good teacher would."""

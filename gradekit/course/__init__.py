@@ -1,0 +1,1 @@
+"""Exercises, assignments, students and the record."""

@@ -1,0 +1,35 @@
+"""Students and what they hand in."""
+
+from msgspec import Struct
+
+from gradekit.notes import Note
+
+
+class Student(Struct, frozen=True):
+    """`id` is the `student` column of every output; `aliases` are other ids that an LMS knows them by."""
+
+    id: str
+    name: str = ""
+    group: str = ""
+    aliases: tuple[str, ...] = ()
+
+
+class Submission(Struct, frozen=True):
+    """One student's answers as typed, by each part's full name."""
+
+    source: str  # the file, and the entry or row in it
+    answers: dict[str, str]
+    student: str = ""  # a Student.id, when the source itself says who sent this
+    code: str = ""  # the variant code, as typed
+    notes: tuple[Note, ...] = ()  # what the instructor should know: late, a repeat, a stray line
+    attachments: tuple[str, ...] = ()  # photos and PDFs, which a person must read
+    return_address: str = ""  # where the platform wants this student's feedback
+
+
+class Skipped(Struct, frozen=True):
+    """Something handed in that was not marked, and why."""
+
+    source: str
+    reason: Note
+    student: str = ""
+    settled: bool = False  # replaced under the rule for repeats, so nothing is left to do

@@ -1,0 +1,1 @@
+"""The files that learning platforms give and take."""

@@ -1,0 +1,1 @@
+"""Grammar, tree, exact evaluation, rounding and printing. Knows no statistics."""

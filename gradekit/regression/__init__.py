@@ -1,0 +1,1 @@
+"""Quantities and their working, drawing data, and derivations."""

@@ -1,0 +1,1 @@
+"""Documents, plots and the interface's wording."""
