@@ -1,0 +1,56 @@
+"""Bytes from users' files into text, and users' text into file names."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from gradekit.errors import InputError, located
+
+MB = 1 << 20
+MAX_TEXT_BYTES = MB
+_MAX_NAME_BYTES = 120
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1251", "cp1252")
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(?:\.|$)", re.IGNORECASE)
+
+
+def encoding_of(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    if found is None:
+        raise InputError("This is not a text file.", fix="Save it as plain text or CSV, in UTF-8.")
+    return found
+
+
+def decode(data: bytes) -> str:
+    return data.decode(encoding_of(data), errors="replace")
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    if path.is_dir():
+        raise InputError("This is a folder, not a file.", file=path, fix="Name a file inside it.")
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except FileNotFoundError:
+        raise InputError("There is no such file.", file=path, fix="Check its name and folder.") from None
+    except OSError as error:
+        problem = f"The file cannot be read ({error.strerror})."
+        raise InputError(problem, file=path, fix="Close it in other programs and try again.") from None
+    if len(data) > limit:
+        problem = f"The file is larger than the limit of {limit / MB:.3g} MB."
+        raise InputError(problem, file=path, fix="Check that it is the right file.")
+    return data
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    with located(path):
+        return decode(read_bytes(path, limit))
+
+
+def safe_name(text: str) -> str:
+    """One file or folder name that every system takes. Different texts can give the same name."""
+    name = re.sub(r"[^\w .@-]+", "_", unicodedata.normalize("NFC", text))
+    name = name.encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
+    name = re.sub(r"\.{2,}", ".", name).lstrip(" .@-").rstrip(" .")
+    return f"_{name}" if not name or _DEVICE.match(name) else name
