@@ -1,0 +1,208 @@
+"""The one evaluator. What it gives depends on the values in its scope: exact, uncertain or linear."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from gradekit.maths.band import Band
+from gradekit.maths.linear import Matrix, Value, map_cells
+from gradekit.maths.numbers import ONE, ZERO, Rational, TooLarge, Undefined, exponential, logarithm, root
+from gradekit.maths.tree import (
+    Add,
+    Call,
+    Chain,
+    Grid,
+    Negation,
+    Node,
+    Number,
+    Power,
+    Product,
+    Quotient,
+    Sum,
+    Symbol,
+)
+
+MAX_BITS = 4000
+MAX_POWER = 400
+MAX_NESTED_SUMS = 3
+
+
+def smooth(function: Callable[[Rational], Rational]) -> Callable[[Value], Value]:
+    """Let a convex or concave function of one number take bands and columns too."""
+
+    def apply(value: Value) -> Value:
+        if isinstance(value, Band):
+            return value.through(lambda end: float(function(Rational(end))))
+        return function(value)
+
+    return lambda value: map_cells(apply, value)
+
+
+FUNCTIONS: dict[str, Callable[..., Value]] = {
+    "sqrt": smooth(root),
+    "abs": smooth(abs),
+    "ln": smooth(logarithm),
+    "exp": smooth(exponential),
+    "min": lambda *values: _extreme(min, values),
+    "max": lambda *values: _extreme(max, values),
+    "det": Matrix.det,
+    "inverse": Matrix.inverse,
+    "transpose": Matrix.transpose,
+}
+
+
+class Scope:
+    """The values of names (a column is a tuple, and `n` its length), and the row that each index is at."""
+
+    __slots__ = ("depth", "functions", "rows", "values")
+
+    def __init__(self, values: Mapping[str, Value], functions: Mapping[str, Callable[..., Value]] = FUNCTIONS):
+        self.values, self.functions = values, functions
+        self.rows: dict[str, int] = {}  # from 0; the key "" is the nearest sum's row
+        self.depth = 0
+
+    def call(self, node: Call) -> Value:
+        if node.name == "mean":
+            return _sum(Sum(node.arguments[0]), self) / self.values["n"]
+        return self.functions[node.name](*[_RULES[type(part)](part, self) for part in node.arguments])
+
+
+def evaluate(node: Node, scope: Scope) -> Value:
+    """The value of a formula; an equation's is its left side less its right. Raises Undefined or TooLarge."""
+    try:
+        return _RULES[type(node)](node, scope)
+    except ZeroDivisionError:
+        raise Undefined("division by zero") from None
+    except OverflowError:
+        raise TooLarge from None
+    except KeyError as error:
+        raise Undefined(f"{error.args[0] or 'the row'} has no value here") from None
+    except (TypeError, AttributeError) as error:
+        raise Undefined("numbers, columns or matrices are mixed in a way that has no meaning") from error
+
+
+def evaluate_rows(node: Node, scope: Scope) -> tuple[Value, ...]:
+    """The column that a formula with a free index i gives."""
+    column = []
+    for row in range(int(scope.values["n"])):
+        scope.rows = {"i": row, "": row}
+        column.append(evaluate(node, scope))
+    return tuple(column)
+
+
+def _symbol(node: Symbol, scope: Scope) -> Value:
+    index = node.index
+    if index is None and node.name in scope.rows:
+        return Rational(scope.rows[node.name] + 1)
+    value = scope.values[node.name]
+    if index is None:
+        return value[scope.rows[""]] if scope.rows and type(value) is tuple else value
+    if type(index) is Symbol and index.name in scope.rows:
+        return value[scope.rows[index.name]]
+    return value[_row(index, scope)]
+
+
+def _row(node: Node, scope: Scope) -> int:
+    number = _RULES[type(node)](node, scope)
+    if number.denominator != 1 or not 1 <= number <= scope.values["n"]:
+        raise Undefined("there is no such row")
+    return int(number) - 1
+
+
+def _add(node: Add, scope: Scope) -> Value:
+    first, *others = node.terms
+    total = _RULES[type(first)](first, scope)
+    for term in others:
+        total = total + _RULES[type(term)](term, scope)
+    return _bounded(total) if len(others) > 4 else total
+
+
+def _product(node: Product, scope: Scope) -> Value:
+    first, *others = node.factors
+    total = _RULES[type(first)](first, scope)
+    for factor in others:
+        total = total * _RULES[type(factor)](factor, scope)
+    return _bounded(total) if len(others) > 2 else total
+
+
+def _quotient(node: Quotient, scope: Scope) -> Value:
+    return _RULES[type(node.top)](node.top, scope) / _RULES[type(node.bottom)](node.bottom, scope)
+
+
+def _power(node: Power, scope: Scope) -> Value:
+    base = _RULES[type(node.base)](node.base, scope)
+    exponent = _RULES[type(node.exponent)](node.exponent, scope)
+    if exponent == 2 and isinstance(base, Band):
+        return base.through(lambda end: end * end)
+    if isinstance(base, Matrix) and exponent == -1:
+        return base.inverse()
+    if isinstance(base, Band):
+        return smooth(lambda end: _exact_power(end, exponent))(base)
+    return _exact_power(base, exponent)
+
+
+def _exact_power(base: Rational, exponent: Rational) -> Rational:
+    times, degree = int(exponent.numerator), int(exponent.denominator)
+    if max(abs(times), degree) > MAX_POWER or abs(times) * _bits(base) > MAX_BITS:
+        raise TooLarge
+    return (base if degree == 1 else root(base, degree)) ** times
+
+
+def _sum(node: Sum, scope: Scope) -> Value:
+    if scope.depth == MAX_NESTED_SUMS:
+        raise TooLarge
+    first, last = (_row(end, scope) for end in node.limits) if node.limits else (0, int(scope.values["n"]) - 1)
+    outer, body, index, total = scope.rows, node.body, node.index, ZERO
+    rule, rows = _RULES[type(body)], dict(outer)
+    scope.rows, scope.depth = rows, scope.depth + 1
+    try:
+        for row in range(first, last + 1):
+            rows[index] = rows[""] = row
+            total = total + rule(body, scope)
+    finally:
+        scope.rows, scope.depth = outer, scope.depth - 1
+    return _bounded(total) if outer else total
+
+
+def _grid(node: Grid, scope: Scope) -> Matrix:
+    return Matrix([_RULES[type(cell)](cell, scope) for row in node.rows for cell in row], len(node.rows[0]))
+
+
+def _chain(node: Chain, scope: Scope) -> Value:
+    left, right = node.sides[0], node.sides[-1]
+    return _RULES[type(left)](left, scope) + -_RULES[type(right)](right, scope)
+
+
+def _extreme(pick: Callable[..., Value], values: tuple[Value, ...]) -> Value:
+    """Of one column or several numbers. max(p, q) is (p + q + |p - q|) / 2, which holds for bands too."""
+    best, *others = values[0] if len(values) == 1 else values
+    sign = ONE if pick is max else -ONE
+    for other in others:
+        best = (best + other + sign * FUNCTIONS["abs"](best - other)) / 2
+    return best
+
+
+def _bits(value: Rational) -> int:
+    return max(value.numerator.bit_length(), value.denominator.bit_length())
+
+
+def _bounded(value: Value) -> Value:
+    if type(value) is Rational and _bits(value) > 5 * MAX_BITS:
+        raise TooLarge
+    return value
+
+
+_RULES: dict[type, Callable[[Any, Scope], Value]] = {
+    Number: lambda node, scope: node.value,
+    Symbol: _symbol,
+    Negation: lambda node, scope: -_RULES[type(node.operand)](node.operand, scope),
+    Add: _add,
+    Product: _product,
+    Quotient: _quotient,
+    Power: _power,
+    Call: lambda node, scope: scope.call(node),
+    Sum: _sum,
+    Grid: _grid,
+    Chain: _chain,
+}

@@ -1,0 +1,121 @@
+"""A student's whole answer, with the label, unit or working that people put around it."""
+
+import re
+
+from gradekit.maths.evaluate import Scope, evaluate
+from gradekit.maths.grammar import parse
+from gradekit.maths.linear import Value
+from gradekit.maths.numbers import Rational, TooLarge, Undefined
+from gradekit.maths.tokens import MAX_LENGTH, PLAIN, Unreadable
+from gradekit.maths.tree import Chain, Node, Number, Quotient, names_in
+from gradekit.maths.vocabulary import Vocabulary, split_word
+
+NUMBERS_ONLY = Vocabulary(frozenset({"e", "r", "s", "t", "S_xx", "S_xy", "S_yy"}), frozenset("xy"))
+
+_MONTH = r"(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|янв|фев|мар|апр|ма[йя]|ию[нл]|авг|сен|окт|ноя|дек)"
+_DATE = re.compile(
+    rf"\d\d?[-. /]{_MONTH}(?:t|я|т|р|б)?\.?(?:[-. /]\d+)?|{_MONTH}[-. /]+\d+|\d{{4}}-\d\d-\d\d(?:[ T][\d:]+)?"
+    r"|\d\d?[./]\d\d?[./](?:19|20)\d\d(?: [\d:]+)?|\d\d\.\d\d\.\d\d",
+    re.IGNORECASE,
+)
+_SHEET_ERROR = re.compile(r"#[\w/]+[!?]?|Err:\d+")
+_PREAMBLE = re.compile(r"[^\W\d_][^\d:=]{0,40}:(?!=)|(?:about|approx\w*\.?|примерно|около)\s|[~€£₽]", re.IGNORECASE)
+_EQUALS = re.compile(r"(?:[~:]?[=＝≈≃≅]|\\approx)(?![^(){}]*(?:\}|(?<!\\)\)))")  # outside brackets
+_UNIT = re.compile(
+    r"(?<=[\d)}¼-¾⅐-⅞²³⁴-⁹])(?:\\[,; ]|\s)*(\\text\{[^}\d]*\}|\(?(?:[^\W\d_¼-¾⅐-⅞²³¹⁰-⁹]|[%°€£₽$])[^\d+=*\\]*)$"
+)
+_STANDALONE_NUMBER = re.compile(r"(?<![\w^{-])\d")
+_LETTER_AS_TIMES = re.compile(r"(?<=[\d)])(\s*)[xXхХ](?=\s*[\d(])")
+_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2},\d{3}(?![\d.,])")
+
+
+def readings(text: str, vocabulary: Vocabulary) -> list[Node]:
+    """One tree, or two where `26,691` could be a decimal or a whole number."""
+    first = parse(text, vocabulary)
+    return [first, parse(text, vocabulary, thousands=True)] if _THOUSANDS.search(text) else [first]
+
+
+def read_number(text: str) -> list[Node]:
+    """The last number of `b = 1446/200 ≈ 7.23 $`, as each of its readings."""
+    found = read_sides(text)
+    return next(side for side in reversed(found) if not names_in(side[0]))
+
+
+def read_sides(text: str, vocabulary: Vocabulary = NUMBERS_ONLY) -> list[list[Node]]:
+    """The readings of each side of a calculation, at least one of which is in numbers alone."""
+    *earlier, last = sides_of(text)
+    found = [_number_readings(side, vocabulary) for side in [*earlier, last] if not _is_label(side, last)]
+    if all(names_in(side[0]) for side in found):
+        raise Unreadable("substitute")
+    return found
+
+
+def read_expression(text: str, vocabulary: Vocabulary) -> list[Node]:
+    """The last side of `∂f/∂a = ... = ...`. A closing `= 0` sets it to zero and is not the answer."""
+    sides = sides_of(text)
+    if len(sides) > 1 and sides[-1].strip() == "0" and _STANDALONE_NUMBER.search(sides[-2]):
+        sides.pop()
+    return readings(sides[-1], vocabulary)
+
+
+def read_equation(text: str, vocabulary: Vocabulary) -> list[Node]:
+    """The last two sides; what stands before them is a label or working."""
+    sides = sides_of(text)
+    found = readings("=".join(sides[-2:]), vocabulary)
+    if not isinstance(found[0], Chain):
+        raise Unreadable("equation")
+    return found
+
+
+def sides_of(text: str) -> list[str]:
+    """The text between equals signs, less a preamble such as `Answer:` and a closing full stop."""
+    if len(text) > MAX_LENGTH:
+        raise Unreadable("too_long", limit=MAX_LENGTH)
+    text = text.strip()
+    if _DATE.fullmatch(text):
+        raise Unreadable("date")
+    if _SHEET_ERROR.fullmatch(text):
+        raise Unreadable("sheet_error")
+    preamble = _PREAMBLE.match(text)
+    text = text[preamble.end() if preamble else 0 :].lstrip("'").removesuffix(";").removesuffix(".")
+    sides = _EQUALS.split(text)
+    return sides[1:] if len(sides) > 1 and not sides[0].strip() else sides
+
+
+def value_of(node: Node, scope: Scope | None = None) -> Value:
+    """The value of something that a student typed, or Unreadable."""
+    try:
+        return evaluate(node, scope or Scope({}))
+    except TooLarge:
+        raise Unreadable("too_large") from None
+    except Undefined:
+        raise Unreadable("undefined") from None
+
+
+def _is_label(side: str, last: str) -> bool:
+    """A side with no number of its own is a name for the answer, or the formula before substitution."""
+    has_number = _STANDALONE_NUMBER.search(side) or side.lstrip(" -")[:1].isdigit() or "frac" in side
+    return side is not last and (not has_number or _is_formula(side))
+
+
+def _is_formula(side: str) -> bool:
+    return bool(re.search(r"\\(?:sum|bar|hat|overline|partial|mathrm)|[Σ∑∂]|_\{", side))
+
+
+def _number_readings(side: str, vocabulary: Vocabulary) -> list[Node]:
+    side = _LETTER_AS_TIMES.sub(r"\1*", side.strip().lstrip("~€£₽"))
+    unit = _UNIT.search(side)
+    if not (unit and _is_unit(unit[1])):
+        return readings(side, vocabulary)
+    found = readings(side[: unit.start()], vocabulary)
+    per_cent = [Quotient(node, Number(Rational(100))) for node in found] if unit[1].startswith("%") else []
+    return found + per_cent
+
+
+def _is_unit(text: str) -> bool:
+    """Anything wordy that does not start with one of the problem's symbols, as `7.23x` does."""
+    word = re.match(r"[\w\u0302-\u0305]+", text.lstrip("("))
+    names = split_word(word[0].translate(PLAIN), Vocabulary(frozenset("e"), frozenset("xy"))) if word else None
+    return not names or (
+        len(names) == 1 and names[0][0] not in ["a", "b", "e", "n", "x", "y", "xbar", "ybar", "yhat", "sum", "sqrt"]
+    )

@@ -1,0 +1,132 @@
+"""A formula as it was written: the one tree for authors' formulas and students' answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+
+from msgspec import Struct
+
+from gradekit.maths.numbers import Rational
+
+
+class Number(Struct, frozen=True):
+    value: Rational
+    places: int | None = None  # how to print it; None is exactly
+
+
+class Symbol(Struct, frozen=True):
+    name: str
+    index: Node | None = None  # a column with no index is read at the row of the nearest sum
+
+
+class Negation(Struct, frozen=True):
+    operand: Node
+
+
+class Add(Struct, frozen=True):
+    terms: tuple[Node, ...]  # a subtracted term is a Negation
+
+
+class Product(Struct, frozen=True):
+    factors: tuple[Node, ...]
+
+
+class Quotient(Struct, frozen=True):
+    top: Node
+    bottom: Node
+
+
+class Power(Struct, frozen=True):
+    base: Node
+    exponent: Node
+
+
+class Call(Struct, frozen=True):
+    name: str
+    arguments: tuple[Node, ...]
+
+
+class Sum(Struct, frozen=True):
+    body: Node
+    index: str = "i"
+    limits: tuple[Node, Node] | None = None  # None is 1 to n
+
+
+class Grid(Struct, frozen=True):
+    rows: tuple[tuple[Node, ...], ...]
+
+
+class Chain(Struct, frozen=True):
+    """Two or more sides joined by equals signs."""
+
+    sides: tuple[Node, ...]
+
+
+Node = Number | Symbol | Negation | Add | Product | Quotient | Power | Call | Sum | Grid | Chain
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    """The operands; an index or the limits of a sum are not among them."""
+    match node:
+        case Number() | Symbol():
+            return ()
+        case Add(parts) | Product(parts) | Chain(parts) | Call(_, parts):
+            return parts
+        case Negation(part) | Sum(part):
+            return (part,)
+        case Quotient(first, second) | Power(first, second):
+            return (first, second)
+        case Grid(rows):
+            return tuple(cell for row in rows for cell in row)
+
+
+def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
+    match node:
+        case Number() | Symbol():
+            return node
+        case Add(parts) | Product(parts) | Chain(parts):
+            return type(node)(tuple(map(change, parts)))
+        case Call(name, arguments):
+            return Call(name, tuple(map(change, arguments)))
+        case Negation(operand):
+            return Negation(change(operand))
+        case Sum(body, index, limits):
+            return Sum(change(body), index, limits)
+        case Quotient(first, second) | Power(first, second):
+            return type(node)(change(first), change(second))
+        case Grid(rows):
+            return Grid(tuple(tuple(map(change, row)) for row in rows))
+
+
+def walk(node: Node) -> Iterator[Node]:
+    waiting = [node]
+    while waiting:
+        node = waiting.pop()
+        yield node
+        waiting.extend(children(node)[::-1])
+
+
+def names_in(node: Node) -> set[str]:
+    return {part.name for part in walk(node) if isinstance(part, Symbol)}
+
+
+def free_indices(node: Node) -> set[str]:
+    """The index letters that no sum inside the node binds."""
+    if isinstance(node, Symbol):
+        return names_in(node.index) - {"n"} if node.index else set()
+    found: set[str] = set().union(*map(free_indices, children(node)))
+    return found - {node.index} if isinstance(node, Sum) else found
+
+
+def substitute(node: Node, replacements: Mapping[str, Node]) -> Node:
+    """Put nodes in place of names. An indexed name can only be renamed, and keeps its index."""
+    if not isinstance(node, Symbol):
+        return map_children(node, lambda child: substitute(child, replacements))
+    new = replacements.get(node.name, node)
+    if node.index is None:
+        return new
+    return Symbol(new.name, node.index) if isinstance(new, Symbol) else node
+
+
+def difference(left: Node, right: Node) -> Node:
+    return Add((left, Negation(right)))
