@@ -1,0 +1,133 @@
+"""What a document is made of, and how values travel through Markdown without being read as Markdown.
+
+Each interpolated value sits in the source as a hole: START, a letter for its kind, its payload, END.
+Text never holds those two control characters, so it cannot open or close a hole.
+"""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct, json
+
+from gradekit.errors import InputError
+
+MAX_CELLS = 2_000_000
+START, END = "\x02", "\x03"
+NEWLINE = "\u2028"  # stands for a line break in text, so that indenting the source leaves the text alone
+TEXT, TEX, OPEN, CLOSE, BLOCK = "t", "m", "(", ")", "b"
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]")
+_LINE_BREAK = re.compile("\r\n|[\r\n\u2029]")
+NUMBER = re.compile(r"[-−]?[0-9]+(?:[.,][0-9]+)?")
+SIDES = {"l": "left", "c": "center", "r": "right"}
+
+
+class Source(str):
+    """Markdown with holes, as a template or a piece of wording rendered it. Never wrap a user's text."""
+
+    __slots__ = ()
+
+
+class Tex(Struct, frozen=True):
+    """LaTeX from our own printer: part of the formula around it, or inline maths on its own."""
+
+    latex: str
+
+
+class Table(Struct, frozen=True):
+    """Cells are text, `Tex` or wording. `align` has l, c or r for each column; the default is r."""
+
+    head: Sequence[object]
+    rows: Sequence[Sequence[object]]
+    total: Sequence[object] = ()
+    align: str = ""
+
+
+class Figure(Struct, frozen=True, tag=True):
+    svg: str
+    alt: str
+    caption: str = ""
+
+
+class Html(Struct, frozen=True, tag=True):
+    """Trusted HTML, such as an answer box. Other formats leave it out."""
+
+    markup: str
+
+
+class Document(Struct, frozen=True):
+    """`footer` is printed beside a PDF's page numbers; `style` is an instructor's own CSS."""
+
+    source: str
+    language: str
+    title: str = ""
+    footer: str = ""
+    style: str = ""
+    template: str = ""
+
+
+class PageBreak(Struct, frozen=True, tag=True):
+    pass
+
+
+Cell = str | tuple[str]  # text, or source in a tuple
+
+
+class Grid(Struct, frozen=True, tag=True):
+    """A table as it is kept in a hole."""
+
+    head: list[Cell]
+    rows: list[list[Cell]]
+    total: list[Cell]
+    align: str
+
+
+Block = Grid | Figure | Html | PageBreak
+read_block = json.Decoder(Block).decode
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def plain(value: object) -> str:
+    """A value as text fit for a hole."""
+    text = str(value)
+    return text if text.isprintable() else printable(_LINE_BREAK.sub(NEWLINE, text))
+
+
+def embed(value: object) -> str:
+    """The source that stands for a value. Anything but the trusted types is text."""
+    if isinstance(value, Source):
+        return value
+    if isinstance(value, Tex):
+        return f"{START}{TEX}{plain(value.latex).replace(NEWLINE, ' ')}{END}"
+    if isinstance(value, Table):
+        value = _grid(value)
+    if isinstance(value, Block):
+        return f"{START}{BLOCK}{json.encode(value).decode()}{END}"
+    text = "" if value is None else plain(value)
+    return text and f"{START}{TEXT}{text}{END}"
+
+
+def styled(style: str, content: object) -> Source:
+    return Source(f"{START}{OPEN}{style}{END}{embed(content).strip()}{START}{CLOSE}{style}{END}")
+
+
+def _grid(table: Table) -> Grid:
+    width = max(map(len, [table.head, table.total, *table.rows]))
+    if width * len(table.rows) > MAX_CELLS:
+        raise InputError(f"A table has more than {MAX_CELLS:,} cells.", fix="Show a part of it.")
+
+    def cells(row: Sequence[object]) -> list[Cell]:
+        return [*map(_cell, row), *[""] * (width - len(row))] if row else []
+
+    align = "".join(side if side in SIDES else "r" for side in table.align.ljust(width)[:width])
+    return Grid(cells(table.head), [cells(row) for row in table.rows if row], cells(table.total), align)
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, Source | Tex):
+        return (embed(value).strip(),)
+    text = "" if value is None else plain(value)
+    return "−" + text[1:] if text[:1] == "-" and NUMBER.fullmatch(text) else text
