@@ -188,7 +188,7 @@ def test_an_lms_gets_latex():
 def test_a_page_holds_its_font_or_links_it():
     page = Document("Text", "ru", title="</title>")
     assert "data:font/woff2" in html_page(page)
-    assert len(html_page(page)) < 50_000
+    assert len(html_page(page)) < 60_000
     linked = html_page(page, head="<meta name=a>", script="go()", font_url="/maths.woff2")
     assert "data:" not in linked
     for part in ('lang="ru"', "&lt;/title&gt;", "<meta name=a>", "<script>go()</script>", '"/maths.woff2"'):

@@ -41,7 +41,7 @@ def test_any_range_gets_distinct_ticks_and_stays_in_the_frame(values):
     figure = scatter([(value, value) for value in values], title="t", language="en")
     ticks = [text.text for text in elements(figure, "text") if text.get("text-anchor") == "end"]
     assert 2 <= len(ticks) == len(set(ticks)) <= 9
-    assert all(66 <= x <= 440 and 10 <= y <= 240 for x, y in dots(figure))
+    assert all(72 <= x <= 440 and 10 <= y <= 240 for x, y in dots(figure))
     assert "nan" not in histogram([Series("", values)], title="t", language="en").svg
 
 

@@ -24,7 +24,7 @@ _NUMBER_0, _TEXT_0 = 0xF0000, 0x100000  # latex2mathml sees hole k as the privat
 _STAND_IN = re.compile("([\U000f0000-\U0010ffff])")
 _REWRITES = [  # what latex2mathml misreads, in terms that it reads
     (re.compile(r"(\\(?:begin|end))\{(?:aligned|align|split)\}"), r"\1{align*}"),
-    (re.compile(r"\\mathrm\{([^\W_]+)\}"), r"\\text{\1}"),
+    (re.compile(r"\\mathrm\{((?:[^\W_]| )+)\}"), r"\\text{\1}"),
     (re.compile(r"(\\(?:[dt]?frac|binom))([0-9])([0-9])"), r"\1{\2}{\3}"),
     (re.compile(r"\\\\\[[^\]]*\]"), r"\\\\"),
     (re.compile(r"\\not\s*="), r"\\ne "),
@@ -183,9 +183,11 @@ def _token(element: Element) -> Node:
             text = unicodedata.lookup(f"MATHEMATICAL BOLD ITALIC {letter}")
     if element.tag == "mi" and ("Α" <= text <= "Ω" or element.get("mathvariant") == "normal"):
         return Node("upright", text)
-    if text in ("⊤", "/"):
+    if text in ("⏟", "⏞"):
+        return Node("mo", text)
+    if text in ("⊤", "/", "∞"):
         return Node("upright", text)
-    is_sign = len(text) == 1 and unicodedata.category(text) == "Sm" and text != "∞"
+    is_sign = len(text) == 1 and unicodedata.category(text) == "Sm"
     return Node("mi" if text == "∂" else "mo" if is_sign else element.tag, _SIGNS.get(text, text))
 
 

@@ -65,6 +65,8 @@ def _print(node: Node) -> str:
         case "fenced":
             left, body, right = node.children
             return f"<mrow><mo>{_escaped(left.text)}</mo>{_print(body)}<mo>{_escaped(right.text)}</mo></mrow>"
+        case "msup" if node.children[1].text in ("′", "″"):  # the font's primes are raised already
+            return f"<mrow>{_print(node.children[0])}<mn>{node.children[1].text}</mn></mrow>"
         case "stack":
             return f'<mfrac linethickness="0">{_inner(node)}</mfrac>'
         case "menclose":

@@ -13,9 +13,9 @@ from gradekit.render.content import Figure, plain
 Point = tuple[float, float]
 
 MAX_POINTS = 2000
-_WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 460, 66, 440, 10, 240
+_WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 460, 72, 440, 10, 240
 _LINE = 19
-_LETTER = 7  # a generous width for one character
+_LETTER = 8  # a generous width for one character
 _STROKES = [("#1d4f91", "none"), ("#b3401a", "8 4"), ("#2b7040", "2 3"), ("#6b3f8f", "9 3 2 3")]
 
 
@@ -86,7 +86,7 @@ def scatter(
     body = [_axes(x, y, x_label, y_label, language)]
     if residuals_to and len(dots) <= MAX_POINTS:
         body.append(_residuals(dots, sorted(pixels(residuals_to.points))))
-    body.append(_dots(_thinned(dots), 7 if len(dots) <= 100 else 3))
+    body.append(_dots(_thinned(dots), len(dots) > 100))
     body += [_polyline(pixels(curve.points), k) for k, curve in enumerate(lines)]
     body += [_diamond(*point) for point in pixels([mark.point for mark in marks])]
     keys = _line_keys([curve.label for curve in lines]) + [(mark.label, _diamond(12, -4)) for mark in marks]
@@ -186,9 +186,10 @@ def _axes(x: _Axis, y: _Axis, x_label: str, y_label: str, language: str) -> str:
     )
 
 
-def _dots(dots: list[Point], size: int) -> str:
+def _dots(dots: list[Point], crowded: bool) -> str:
+    colour, size = ("#999", 3) if crowded else ("#222", 7)
     path = "".join([f"M{x:.1f} {y:.1f}h.01" for x, y in dots])
-    return f'<path d="{path}" stroke="#222" stroke-width="{size}" stroke-linecap="round"/>'
+    return f'<path d="{path}" stroke="{colour}" stroke-width="{size}" stroke-linecap="round"/>'
 
 
 def _residuals(dots: list[Point], curve: list[Point]) -> str:
@@ -219,7 +220,7 @@ def _figure(body: str, height: int, keys: list[tuple[str, str]], title: str, cap
     """Adds a legend of the keys that have a label, in as many lines as it needs."""
     left = _WIDTH
     for label, sample in (key for key in keys if key[0]):
-        width = 44 + len(label) * _LETTER
+        width = 48 + len(label) * _LETTER
         if left + width > _WIDTH:
             left, height = _LEFT, height + _LINE
         body += f'<g transform="translate({left} {height - 6})">{sample}{_text(30, 0, label, "start")}</g>'

@@ -53,6 +53,17 @@ def _escaped(text: str) -> str:
     return "".join(char if char in "0123456789" else f"\\u{{{{{ord(char):x}}}}}" for char in text)
 
 
+def _lines(aligned: Node) -> list[str]:
+    return ["&".join(map(_print, row.children)) for row in aligned.children]
+
+
+def _in_fence(node: Node) -> str:
+    """Typst stretches a bracket around a matrix, but not around broken lines."""
+    if node.tag == "aligned":
+        return f"mat(delim:#none,{';'.join(f'display({line})' for line in _lines(node))})"
+    return "".join(map(_in_fence, node.children)) if node.tag == "mrow" else _print(node)
+
+
 def _print(node: Node) -> str:
     """Prints no spaces between atoms: Typst would draw some of them."""
     parts = [_print(child) or _NOTHING for child in node.children]
@@ -70,9 +81,11 @@ def _print(node: Node) -> str:
         case "accent":
             return f"{'macron' if node.text == 'bar' else node.text}({parts[0]})"
         case "fenced":
-            return f"lr({''.join(map(_print, node.children))})"
+            return f"lr({''.join(map(_in_fence, node.children))})"
         case "aligned":
-            return "\\ ".join("&".join(map(_print, row.children)) for row in node.children)
+            return "\\ ".join(_lines(node))
+        case "munder" | "mover" if node.children[1].text in ("⏟", "⏞"):
+            return f"{node.tag[1:]}brace({parts[0]})"
         case "mtable":
             return f"mat(delim:#none,align:#{node.text},{';'.join(parts)})"
         case "mtr":
