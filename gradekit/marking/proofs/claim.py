@@ -1,0 +1,57 @@
+"""What a proof must show and what it may use, as an exercise file states it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from gradekit.maths.grammar import formula
+from gradekit.maths.tree import Node
+
+MOMENTS = frozenset({"E", "Var"})
+
+
+class Stage(Struct, frozen=True, forbid_unknown_fields=True):
+    """A line that the proof must pass through, known by the names in it. `sum` and `E` count as names."""
+
+    says: dict[str, str]  # the request on the sheet, by language
+    has: tuple[str, ...]  # every one of these; "y ybar" is either name
+    no_sum_of: tuple[str, ...] = ()  # "a y": no sum holds both names
+    unless: str = ""  # a premise so near the goal that a proof from it needs no stage
+
+
+class Claim(Struct, frozen=True, forbid_unknown_fields=True):
+    """`facts` decide which lines are true. Each fixes `name` or `E(name)`, and uses only names fixed before it."""
+
+    facts: tuple[str, ...]
+    premises: tuple[str, ...]  # printed; each follows from the facts
+    goal: str
+    model: tuple[str, ...]  # a model proof, line by line
+    form: Literal["stated", "reduced", "solved"] = "stated"  # only a stated goal is printed
+    stage: Stage | None = None
+    also: tuple[str, ...] = ()  # other forms of the premises: accepted, but not printed
+    shorthand: tuple[str, ...] = ()  # customary names, such as S_xx, that need no definition in the proof
+    point: tuple[str, ...] = ()  # what a column means with no index and outside any sum, as in "x = xbar"
+    random: tuple[str, ...] = ()
+    observed: tuple[str, ...] = ()  # random too, and known in E(... | x)
+
+
+def statement(text: str) -> Node:
+    return formula(text, MOMENTS)
+
+
+def printed_premises(claim: Claim) -> tuple[Node, ...]:
+    return tuple(map(statement, claim.premises))
+
+
+def printed_goal(claim: Claim) -> Node | None:
+    """None when the goal is itself the answer."""
+    return statement(claim.goal) if claim.form == "stated" else None
+
+
+def printed_stage(claim: Claim, language: str) -> str:
+    """The sentence that asks for the stage, or nothing."""
+    return claim.stage.says.get(language, next(iter(claim.stage.says.values()), "")) if claim.stage else ""
+
+
+def model_proof(claim: Claim) -> tuple[Node, ...]:
+    return tuple(map(statement, claim.model))
