@@ -43,26 +43,20 @@ class PartNames:
         return _key(name) in self._full
 
     def matches(self, name: str) -> list[str]:
-        return (
-            [name] if name in self._parts else self._full.get(_key(name)) or self._short.get(_key(name), [])
-        )
+        return [name] if name in self._parts else self._full.get(_key(name)) or self._short.get(_key(name), [])
 
     def part(self, name: str) -> str:
         """The one part that the name can mean, or nothing."""
         found = self.matches(name)
         return found[0] if len(found) == 1 else ""
 
-    def doubt(self, name: str, answer: str) -> Note:
-        """Why an answer under this name was not taken."""
+    def likely(self, name: str) -> str:
+        """The parts that a short or misspelt name may have meant."""
         from difflib import get_close_matches
 
         known = self._full | self._short
-        likely = self.matches(name) or [
-            part for key in get_close_matches(_key(name), known, n=1, cutoff=0.75) for part in known[key]
-        ]
-        if likely:
-            return note("intake.misspelt_part", name=name, answer=excerpt(answer), likely=" / ".join(likely))
-        return note("intake.unknown_part", name=name, answer=excerpt(answer))
+        close = get_close_matches(_key(name), known, n=1, cutoff=0.75)
+        return " / ".join(self.matches(name) or [part for key in close for part in known[key]])
 
 
 class _Entry(Struct):
@@ -124,7 +118,9 @@ def _remarks(name: str, answer: str, earlier: str, names: PartNames) -> list[Not
     if not name:
         return [note("intake.stray_text", text=excerpt(answer))]
     if not (part := names.part(name)):
-        return [names.doubt(name, answer)]
+        likely = names.likely(name)
+        key = "intake.misspelt_part" if likely else "intake.unknown_part"
+        return [note(key, name=name, answer=excerpt(answer), likely=likely)]
     return [note("intake.given_twice", part=part, earlier=excerpt(earlier))] if earlier != answer else []
 
 
@@ -171,9 +167,7 @@ def _is_plain_label(label: re.Match[str], names: PartNames) -> bool:
     return label["sign"] != "=" or names.is_full(label["name"])
 
 
-def _starts_entry(
-    label: re.Match[str], entry: _Entry, indent: int, named: set[str], names: PartNames
-) -> bool:
+def _starts_entry(label: re.Match[str], entry: _Entry, indent: int, named: set[str], names: PartNames) -> bool:
     """Tells a part's name from a line of working, such as `b = 7.23` or `Step 1: ...`."""
     name = label["name"].strip()
     if names.is_full(name):

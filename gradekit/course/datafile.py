@@ -46,9 +46,7 @@ class DataTable:
         """The numbers in a column, chosen by its name or by its position from 0."""
         at = self.position(which) if isinstance(which, str) else which
         if at is None:
-            raise InputError(
-                f'There is no column "{which}".', file=self.file, fix=suggest(str(which), self.names)
-            )
+            raise InputError(f'There is no column "{which}".', file=self.file, fix=suggest(str(which), self.names))
         if at >= len(self.names):
             problem = f"The table has {len(self.names)} column(s), and {at + 1} are needed."
             raise InputError(problem, file=self.file, fix="Put each variable in a column of its own.")
@@ -120,15 +118,9 @@ def _header_and_body(rows: list[Row]) -> tuple[Row, list[Row]]:
     rows = [row for row in rows if not row.cells[0].startswith("# ")]
     counts = [sum(map(_is_number, row.cells)) for row in rows[:HEADER_ROWS]]
     if not any(counts):
-        raise InputError(
-            "There are no numbers in this table.", fix="Give a column of numbers for each variable."
-        )
+        raise InputError("There are no numbers in this table.", fix="Give a column of numbers for each variable.")
     start = next(at for at, count in enumerate(counts) if count >= min(2, max(counts)))
-    named = [
-        at
-        for at in range(start)
-        if not counts[at] and sum(map(bool, rows[at].cells)) >= min(2, counts[start])
-    ]
+    named = [at for at in range(start) if not counts[at] and sum(map(bool, rows[at].cells)) >= min(2, counts[start])]
     if named:
         return rows[named[-1]], rows[named[-1] + 1 :]
     body = list(dropwhile(lambda row: not any(map(_is_number, row.cells)), rows))

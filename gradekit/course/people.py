@@ -24,6 +24,9 @@ class Submission(Struct, frozen=True):
     notes: tuple[Note, ...] = ()  # what the instructor should know: late, a repeat, a stray line
     attachments: tuple[str, ...] = ()  # photos and PDFs, which a person must read
     return_address: str = ""  # where the platform wants this student's feedback
+    sender: Student | None = None  # who the source says sent this, when that is nobody in the class
+    filed_under: str = ""  # the Student.id that a loose file's own or folder name points to
+    sent: str = ""  # an ISO time, when the source gives one
 
 
 class Skipped(Struct, frozen=True):

@@ -50,9 +50,7 @@ class Table:
 
     def column(self, *names: str) -> int | None:
         """The position of the first of these headings that the table has."""
-        return next(
-            (self.headings.index(name) for name in map(heading, names) if name in self.headings), None
-        )
+        return next((self.headings.index(name) for name in map(heading, names) if name in self.headings), None)
 
     def overflows(self, row: Row) -> bool:
         """Whether the row runs past the header, as it does when a decimal comma splits a cell."""
@@ -73,9 +71,7 @@ def rows_of(data: bytes) -> Iterator[Row]:
     """The rows of a CSV file or a workbook that are not blank, with each cell trimmed."""
     for number, cells in enumerate(raw_rows(data), 1):
         if number > MAX_ROWS:
-            raise InputError(
-                f"The table has more than {MAX_ROWS:,} rows.", fix="Split it into several files."
-            )
+            raise InputError(f"The table has more than {MAX_ROWS:,} rows.", fix="Split it into several files.")
         row = Row(number, [clean(cell) for cell in cells])
         if any(row.cells) and not (number == 1 and _SEPARATOR_LINE.fullmatch(";".join(cells) + ";")):
             yield row
@@ -119,9 +115,7 @@ def csv_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
         yield last
         last, number = cells, number + 1
     if last:
-        raise InputError(
-            "A quotation mark is never closed.", place=f"row {number}", fix="Close or remove it."
-        )
+        raise InputError("A quotation mark is never closed.", place=f"row {number}", fix="Close or remove it.")
 
 
 def separator_of(lines: Iterable[str]) -> str:

@@ -33,6 +33,14 @@ def workbook_rows(data: bytes) -> Iterator[list[str]]:
         raise InputError(problem, fix="Save it again as .xlsx or CSV, without a password.") from None
 
 
+def unpacked(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    """No more than the entry's stated size, which only these two methods let us keep to."""
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile("unusual compression")
+    with archive.open(entry) as file:
+        return file.read(entry.file_size)
+
+
 def _first_sheet(book: CalamineWorkbook) -> Iterator[list[object]]:
     for about in book.sheets_metadata:
         if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet:
@@ -56,8 +64,7 @@ def _check_size(data: bytes) -> None:
         if sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES:
             raise InputError(f"The workbook unpacks to more than {MAX_UNPACKED_BYTES // MB} MB.", fix=fix)
         for entry in entries:
-            with archive.open(entry) as file:
-                xml = file.read(entry.file_size)
+            xml = unpacked(archive, entry)
             if (_ods_area(xml) if entry.filename == "content.xml" else _xlsx_area(xml)) > MAX_CELLS:
                 raise InputError(f"A sheet spreads over more than {MAX_CELLS:,} cells.", fix=fix)
 

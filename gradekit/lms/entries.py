@@ -1,0 +1,116 @@
+"""The files inside folders and zips. Nothing is unpacked to disk, and only what is asked for is read."""
+
+import io
+import os
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from gradekit.course.text import MB, read_bytes
+from gradekit.course.workbooks import ZIP_ERRORS, unpacked
+from gradekit.errors import InputError
+
+MAX_ENTRIES = 100_000
+MAX_UNPACKED_BYTES = 1024 * MB
+MAX_INNER_ZIP_BYTES = 50 * MB
+MAX_ZIP_DEPTH = 2
+
+_LITTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.git/|\._|\.DS_Store$|\.~lock|~\$|Thumbs\.db$|desktop\.ini$)")
+_UTF8_NAMES = 0x800
+
+
+class Entry(NamedTuple):
+    source: str  # for messages
+    path: PurePosixPath  # from the name that was given on the command line
+    read: Callable[[int], bytes]  # takes a limit in bytes; raises InputError
+    saved: tuple[int, ...] = ()  # the time in the zip
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+
+class Unpacker(ExitStack):
+    """Lists what one path holds. Entries can be read until it is closed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._entries = self._bytes = 0
+
+    def entries(self, path: Path) -> list[Entry]:
+        """In the order of their names. A zip that cannot be opened is an entry whose reading fails."""
+        found: list[Entry] = []
+        root = path.resolve().name
+        for file in _files(path):
+            inside = PurePosixPath(root, *file.relative_to(path).parts)
+            found += self._opened(Entry(str(file), inside, partial(read_bytes, file)), file, 1)
+        return sorted((entry for entry in found if not _LITTER.search(str(entry.path))), key=_natural_order)
+
+    def _opened(self, entry: Entry, file: Path | None, depth: int) -> list[Entry]:
+        if entry.suffix != ".zip" or depth > MAX_ZIP_DEPTH or _LITTER.search(str(entry.path)):
+            return [entry]
+        try:
+            archive = self._archive(file or io.BytesIO(entry.read(MAX_INNER_ZIP_BYTES)))
+        except InputError as error:
+            return [entry._replace(read=partial(_fail, error))]
+        members = [self._member(entry, archive, info) for info in archive.infolist() if not info.is_dir()]
+        return [inner for member in members for inner in self._opened(member, None, depth + 1)] or [entry]
+
+    def _archive(self, file: Path | io.BytesIO) -> zipfile.ZipFile:
+        try:
+            archive = self.enter_context(zipfile.ZipFile(file))
+        except ZIP_ERRORS as error:
+            raise InputError(f"The zip cannot be opened ({error}).", fix="Download it again.") from None
+        if self._entries + len(archive.infolist()) > MAX_ENTRIES:
+            raise InputError(f"The zip holds more than {MAX_ENTRIES:,} files.", fix="Split it.")
+        self._entries += len(archive.infolist())
+        return archive
+
+    def _member(self, outer: Entry, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry:
+        name = _name(info).replace("\\", "/").lstrip("/")
+        return Entry(f"{outer.source}/{name}", outer.path / name, partial(self._read, archive, info), info.date_time)
+
+    def _read(self, archive: zipfile.ZipFile, info: zipfile.ZipInfo, limit: int) -> bytes:
+        if info.file_size > limit:
+            raise InputError(f"The file is larger than the limit of {limit // MB} MB.")
+        if self._bytes + info.file_size > MAX_UNPACKED_BYTES:
+            raise InputError(f"The zip unpacks to more than {MAX_UNPACKED_BYTES // MB} MB.", fix="Split it.")
+        self._bytes += info.file_size
+        try:
+            return unpacked(archive, info)
+        except ZIP_ERRORS:
+            raise InputError("The file is damaged, has a password or is packed in an unusual way.") from None
+
+
+def _fail(error: InputError, limit: int) -> bytes:
+    raise error
+
+
+def _files(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+    for folder, inner, names in os.walk(path):
+        if "gradekit.db" in names:  # our own folder, where the key would pass for a class table
+            inner[:], names = [name for name in inner if name == "handouts"], []
+        files = (Path(folder, name) for name in names)
+        yield from (file for file in files if file.is_file() or not file.exists())
+
+
+def _name(info: zipfile.ZipInfo) -> str:
+    """Names that are not flagged as UTF-8 are UTF-8 from macOS, or cp866 from a Russian Windows."""
+    if info.flag_bits & _UTF8_NAMES:
+        return info.filename
+    try:
+        return info.filename.encode("cp437").decode()
+    except UnicodeError:
+        return info.filename.encode("cp437", errors="replace").decode("cp866")
+
+
+def _natural_order(entry: Entry) -> tuple[list[str], str]:
+    """answers.txt, then answers (2).txt, then answers (10).txt."""
+    steps = (*entry.path.parent.parts, entry.path.stem)
+    return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), step.casefold()) for step in steps], entry.source

@@ -1,0 +1,90 @@
+"""The class list, from a platform's export or a plain list."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gradekit.course.people import Student
+from gradekit.course.tables import Row, Table, read_rows
+from gradekit.errors import InputError, located
+from gradekit.lms.directory import MOODLE, folded
+from gradekit.lms.platform import Platform
+from gradekit.lms.recognise import list_of_people
+from gradekit.notes import Note, note
+
+_HEADER_FIX = "Start with a header row such as: student,name,group,email."
+
+
+class Roster(Struct, frozen=True):
+    students: tuple[Student, ...]
+    notes: tuple[Note, ...] = ()
+
+
+def read_roster(path: Path) -> Roster:
+    with located(path):
+        platform, rows = _table(read_rows(path))
+        students: dict[int, Student] = {}
+        notes = platform.roster_notes()
+        for row in rows:
+            _check_width(platform.table, row)
+            if platform.is_heading(row) or not (person := platform.person(row)):
+                notes += _nameless(platform, row)
+            elif reason := platform.not_a_student(row, person):
+                notes.append(reason)
+            else:
+                students[row.number] = person
+        if not students:
+            raise InputError("The roster lists no students.", fix="Give one student a row.")
+        return Roster(_distinct(_with_lasting_ids(students)), tuple(notes))
+
+
+def _table(rows: list[Row]) -> tuple[Platform, list[Row]]:
+    found = list_of_people(rows)
+    if found and len(found[0].table.headings) > 1:
+        return found
+    platform, rows = found or (Platform(Table(Row(0, ["student"]), ())), rows)
+    return platform, [_one_name(row) for row in rows if not row.cells[0].startswith("# ")]
+
+
+def _one_name(row: Row) -> Row:
+    """A line of a bare list, which may be numbered, or cut in two at the comma of "Last, First"."""
+    cells = list(filter(None, row.cells))
+    if len(cells) > 2 or (len(cells) == 2 and re.search(r"[\d@]", "".join(cells))):
+        raise InputError("It is not clear what the columns hold.", place=row.place, fix=_HEADER_FIX)
+    return Row(row.number, [re.sub(r"^\d+[.)] +", "", " ".join(", ".join(cells).split()))])
+
+
+def _check_width(table: Table, row: Row) -> None:
+    if table.overflows(row):
+        fix = "Put a name that has a comma in quotation marks, and give every column a heading."
+        raise InputError("This row has more cells than the header.", place=row.place, fix=fix)
+
+
+def _nameless(platform: Platform, row: Row) -> Sequence[Note]:
+    expected = platform.is_heading(row) or re.search("manual posting|muted", " ".join(row.cells), re.IGNORECASE)
+    return [] if expected else [note("intake.nameless_row", row=row.number)]
+
+
+def _with_lasting_ids(students: dict[int, Student]) -> dict[int, Student]:
+    """A participant number changes with the assignment, so a name that nobody shares is the better id."""
+    names = Counter(folded(student.name) for student in students.values())
+    return {
+        row: replace(student, id=student.name, aliases=(student.id,))
+        if student.id.startswith(MOODLE) and student.name and names[folded(student.name)] == 1
+        else student
+        for row, student in students.items()
+    }
+
+
+def _distinct(students: dict[int, Student]) -> tuple[Student, ...]:
+    seen: dict[str, int] = {}
+    for row, student in students.items():
+        first = seen.setdefault(folded(student.id), row)
+        if first != row:
+            fix = "Delete one row. If they are two people, give each an id of their own in a student column."
+            raise InputError(f'Duplicate student "{student.id}".', place=f"rows {first} and {row}", fix=fix)
+    return tuple(students.values())
