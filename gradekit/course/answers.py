@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from gradekit.course.text import FENCE
 from gradekit.notes import Note, note
 
 MAX_NOTES = 20
@@ -111,7 +112,7 @@ def _is_code(label: re.Match[str], names: PartNames) -> bool:
 
 
 def _is_comment(line: str) -> bool:
-    return line.startswith("#") and not SHEET_ERROR.fullmatch(line)
+    return line.startswith(("#", FENCE)) and not SHEET_ERROR.fullmatch(line)
 
 
 def _remarks(name: str, answer: str, earlier: str, names: PartNames) -> list[Note]:
@@ -148,10 +149,11 @@ def _pieces(line: str, names: PartNames) -> Iterator[str]:
 def _entries(lines: list[str], names: PartNames) -> Iterator[_Entry]:
     labels = [_LABEL.fullmatch(line.strip()) for line in lines]
     named = {names.part(label["name"]) for label in labels if label and _is_plain_label(label, names)}
+    answered = {names.part(at["name"]) for at in labels if at and at["answer"] and names.is_full(at["name"])}
     entry, after_gap = _Entry("", [""]), False
     for line, label in zip(lines, labels, strict=True):
         indent = len(line) - len(line.lstrip())
-        if label and _starts_entry(label, entry, indent, named, names):
+        if label and _starts_entry(label, entry, indent, named if label["sign"] == "=" else answered, names):
             yield entry
             entry = _Entry(label["name"].strip(), [label["answer"].strip()], indent)
         elif line.strip() and _is_stray(entry, indent, after_gap, names):
@@ -167,8 +169,11 @@ def _is_plain_label(label: re.Match[str], names: PartNames) -> bool:
     return label["sign"] != "=" or names.is_full(label["name"])
 
 
-def _starts_entry(label: re.Match[str], entry: _Entry, indent: int, named: set[str], names: PartNames) -> bool:
-    """Tells a part's name from a line of working, such as `b = 7.23` or `Step 1: ...`."""
+def _starts_entry(label: re.Match[str], entry: _Entry, indent: int, taken: set[str], names: PartNames) -> bool:
+    """Tells a part's name from a line of working, such as `b = 7.23` or `Step 1: ...`.
+
+    `taken` holds the parts that other lines name more plainly than this one could.
+    """
     name = label["name"].strip()
     if names.is_full(name):
         return True
@@ -176,9 +181,10 @@ def _starts_entry(label: re.Match[str], entry: _Entry, indent: int, named: set[s
         return label["sign"] != "=" and bool(_FULL_NAME.fullmatch(name))
     if _FULL_NAME.fullmatch(name):
         return True
+    is_free = bool(set(names.matches(name)) - taken)
     if label["sign"] == "=":
-        return not entry.is_block and bool(set(names.matches(name)) - named)
-    return bool(names.matches(name)) or (not entry.is_block and " " not in name)
+        return is_free and not entry.is_block
+    return is_free if entry.is_block else bool(names.matches(name)) or " " not in name
 
 
 def _is_stray(entry: _Entry, indent: int, after_gap: bool, names: PartNames) -> bool:

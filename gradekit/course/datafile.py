@@ -13,7 +13,7 @@ from gradekit.course.text import read_bytes
 from gradekit.errors import InputError, located, suggest
 
 _MAX_CELL_LENGTH = 100
-_SIGNS = str.maketrans("−–—‐‑\xa0\u202f\u2009’'", "-----     ")
+_SIGNS = str.maketrans("−–—‐‑\xa0\u202f\u2009’'０１２３４５６７８９．", "-----     0123456789.")
 _NUMBER = re.compile(
     r"(?P<sign>[+-]?) ?(?=[.,]?\d)"
     r"(?P<whole>\d*|[1-9]\d{0,2}(?P<group>[ .,])\d{3}(?:(?P=group)\d{3})*)"

@@ -10,7 +10,7 @@ from numbers import Rational
 from pathlib import Path
 from typing import NamedTuple
 
-from gradekit.course.text import MB, encoding_of, read_bytes
+from gradekit.course.text import FENCE, MB, encoding_of, read_bytes
 from gradekit.errors import InputError, located
 
 MAX_TABLE_BYTES = 100 * MB
@@ -73,7 +73,8 @@ def rows_of(data: bytes) -> Iterator[Row]:
         if number > MAX_ROWS:
             raise InputError(f"The table has more than {MAX_ROWS:,} rows.", fix="Split it into several files.")
         row = Row(number, [clean(cell) for cell in cells])
-        if any(row.cells) and not (number == 1 and _SEPARATOR_LINE.fullmatch(";".join(cells) + ";")):
+        states_separator = number == 1 and _SEPARATOR_LINE.fullmatch(";".join(cells) + ";")
+        if any(row.cells) and not states_separator and not row.cells[0].startswith(FENCE):
             yield row
 
 
@@ -85,7 +86,7 @@ def find_table(rows: Iterable[Row], is_header: Callable[[Table], object]) -> Tab
 
 def clean(cell: str) -> str:
     """A cell without its padding, or the apostrophe that stops it being a formula."""
-    cell = cell.strip()
+    cell = cell.replace("\0", "").strip()
     return cell[1:].strip() if cell[:1] == "'" and _FORMULA.match(cell) else cell
 
 
@@ -122,15 +123,16 @@ def separator_of(lines: Iterable[str]) -> str:
     sample = list(islice((line for line in lines if line.strip()), 2 * HEADER_ROWS))
     if sample and (stated := _SEPARATOR_LINE.fullmatch(sample[0])):
         return stated[1]
-    scores = {separator: _regularity(sample, separator) for separator in _SEPARATORS}
+    unquoted = re.sub(r'(?<![\w.])"[^"]*"?', "q", "".join(sample).replace('""', "")).splitlines()
+    scores = {separator: _regularity(unquoted, separator) for separator in _SEPARATORS}
     return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
 
 
 def _regularity(lines: list[str], separator: str) -> int:
     """How well the separator cuts the lines into a header and rows of its width."""
-    widths = [len(cells) for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
+    widths = [line.count(separator) + 1 for line in lines]
     scores = (
-        sum(3 if width == top else 2 if width > 1 and width < top else -1 for width in widths[start:])
+        sum(3 if width == top else 2 if 1 < width < top else -1 for width in widths[start:])
         for start, top in enumerate(widths)
         if top > 1
     )

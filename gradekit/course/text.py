@@ -8,6 +8,7 @@ from gradekit.errors import InputError, located
 
 MB = 1 << 20
 MAX_TEXT_BYTES = MB
+FENCE = "```"  # comes along with text that is copied from a chat
 _MAX_NAME_BYTES = 120
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1251", "cp1252")
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(?:\.|$)", re.IGNORECASE)

@@ -1,6 +1,7 @@
 """A class table: one row a submission, one column a part."""
 
 import re
+import sys
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -15,7 +16,7 @@ from gradekit.lms.recognise import platform_of
 from gradekit.notes import Note, note
 
 _WHOLE_TEXT = (*moodle.ONLINE_TEXT, "answers", "ответы")
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|янв|фев|мар|апр|ма[йя]|июн|июл|авг|сен|окт|ноя|дек)"
+_MONTH = f"(?:{'|'.join(forms.MONTHS)})"
 _DATE = re.compile(
     rf"(?:\d{{4}}-\d\d-\d\d|\d\d?([./])\d\d?\1(?:19|20)\d\d)(?: [\d:.]+)?|\d\d?:\d\d:\d\d"
     rf"|\d\d?[-./ ]{_MONTH}\.?(?:[-./ ]\d{{2,4}})?|{_MONTH}[-./ ]\d{{2,4}}",
@@ -91,7 +92,7 @@ class ClassTable:
             if answer := row.cell(at):
                 if answers.get(part, answer) != answer:
                     notes.append(note("intake.given_twice", part=part, earlier=excerpt(answers[part])))
-                answers[part] = answer
+                answers[part] = sys.intern(answer)  # a large class repeats itself
                 if damage := _damage(part, answer):
                     notes.append(damage)
         return Answers(row.cell(self._code) or typed.code, answers, tuple(notes))
@@ -122,6 +123,8 @@ def find_class_table(data: bytes, parts: tuple[str, ...], *, named: bool = True)
 def from_stranger(item: Submission, person: Student, directory: Directory) -> Submission:
     """A submission from someone who cannot be matched to one student of the class."""
     doubts = (note("intake.namesakes", name=person.name),) if directory.has_namesakes(person.name) else ()
+    if person in directory:  # their id is a student's, though the rest disagrees: keep the two apart
+        person = replace(person, id=f"{person.id} ({person.name or '?'})", aliases=(person.id, *person.aliases))
     return replace(item, sender=person, notes=item.notes + doubts)
 
 

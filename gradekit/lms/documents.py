@@ -1,9 +1,9 @@
 """The plain text of a web page or a Word file."""
 
+import html
 import io
 import re
 import zipfile
-from html.parser import HTMLParser
 
 from gradekit.course.text import MB
 from gradekit.course.workbooks import ZIP_ERRORS, unpacked
@@ -11,47 +11,40 @@ from gradekit.errors import InputError
 
 MAX_DOCUMENT_BYTES = 20 * MB
 
+_TOKEN = re.compile(
+    r"<!--.*?(?:-->|\Z)|<[!?][^<>]*>|<(?P<end>/?)(?P<tag>[a-zA-Z][\w:]*+)[^<>]*>|(?P<text>.[^<]*)", re.DOTALL
+)
+_CANVAS_FORMULA = re.compile(r'data-equation-content="([^"]{1,2000})"')
 _BREAKS = {"br", "p", "div", "li", "tr", "pre", "h1", "h2", "h3", "h4", "h5", "h6", "w:p", "w:br", "w:cr"}
 _HIDDEN = {"head", "script", "style", "w:del", "w:instrtext", "w:ppr"}
 _RAISED = {"sup": ("^(", ")"), "sub": ("_", ""), "td": ("", " "), "w:tab": (" ", "")}
-_WORD_RAISED = re.compile(r'(<w:vertAlign w:val="(sup|sub)\w+"/>(?:(?!</w:r>).){0,500}?)(<w:t\b[^<]*</w:t>)')
-
-
-class _Text(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-        self._hidden_by = ""
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag in _HIDDEN:
-            self._hidden_by = self._hidden_by or tag
-        elif tag in _BREAKS and (tag.endswith("br") or not "".join(self.pieces[-1:]).endswith("\n")):
-            self.handle_data("\n")
-        elif tag == "img":  # a formula from Canvas's editor
-            self.handle_data(dict(attrs).get("data-equation-content") or "")
-        else:
-            self.handle_data(_RAISED.get(tag, ("", ""))[0])
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag == self._hidden_by:
-            self._hidden_by = ""
-        self.handle_data("\n" if tag in _BREAKS and not tag.endswith("br") else _RAISED.get(tag, ("", ""))[1])
-
-    def handle_data(self, data: str) -> None:
-        between_tags = data.isspace() and "\n" in data and "".join(self.pieces[-1:]).endswith("\n")
-        if data and not self._hidden_by and not between_tags:
-            self.pieces.append(data)
+_WORD_RAISED = re.compile(r'(<w:vertAlign w:val="(sup|sub)\w+"/>(?:(?!</w:r>).){0,500}?)(<w:t\b[^<]*+</w:t>)')
 
 
 def html_text(page: str) -> str:
-    parser = _Text()
-    try:
-        parser.feed(page)
-        parser.close()
-    except AssertionError:  # how the parser refuses a malformed declaration
-        raise InputError("The web page is malformed.") from None
-    return "".join(parser.pieces).strip("\n")
+    """html.parser is not used: it takes quadratic time on tags that are never closed."""
+    pieces = ["\n"]
+    hidden_by = ""
+    for token in _TOKEN.finditer(page):
+        tag = (token["tag"] or "").lower()
+        if hidden_by:
+            hidden_by = "" if tag == hidden_by else hidden_by
+        elif tag in _HIDDEN and not token[0].endswith("/>"):
+            hidden_by = tag
+        elif text := _shown(token, tag, on_new_line=pieces[-1].endswith("\n")):
+            pieces.append(text)
+    return "".join(pieces).strip("\n")
+
+
+def _shown(token: re.Match[str], tag: str, *, on_new_line: bool) -> str:
+    if text := token["text"]:
+        between_tags = on_new_line and text.isspace() and "\n" in text
+        return "" if between_tags else html.unescape(re.sub(r"&(?=#\d{8})", "&amp;", text))
+    if tag in _BREAKS:
+        return "\n" if tag.endswith("br") or not on_new_line else ""
+    if formula := _CANVAS_FORMULA.search(token[0]):
+        return html.unescape(formula[1])
+    return _RAISED.get(tag, ("", ""))[bool(token["end"])]
 
 
 def docx_text(data: bytes) -> tuple[str, bool]:

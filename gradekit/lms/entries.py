@@ -40,6 +40,7 @@ class Unpacker(ExitStack):
     def __init__(self) -> None:
         super().__init__()
         self._entries = self._bytes = 0
+        self._counted: set[zipfile.ZipInfo] = set()
 
     def entries(self, path: Path) -> list[Entry]:
         """In the order of their names. A zip that cannot be opened is an entry whose reading fails."""
@@ -77,9 +78,11 @@ class Unpacker(ExitStack):
     def _read(self, archive: zipfile.ZipFile, info: zipfile.ZipInfo, limit: int) -> bytes:
         if info.file_size > limit:
             raise InputError(f"The file is larger than the limit of {limit // MB} MB.")
-        if self._bytes + info.file_size > MAX_UNPACKED_BYTES:
+        added = 0 if info in self._counted else info.file_size
+        if self._bytes + added > MAX_UNPACKED_BYTES:
             raise InputError(f"The zip unpacks to more than {MAX_UNPACKED_BYTES // MB} MB.", fix="Split it.")
-        self._bytes += info.file_size
+        self._bytes += added
+        self._counted.add(info)
         try:
             return unpacked(archive, info)
         except ZIP_ERRORS:

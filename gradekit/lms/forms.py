@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from gradekit.course.tables import Row, Table
 from gradekit.lms.platform import Platform
@@ -14,6 +14,13 @@ OWN_COLUMN = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 
+MONTHS = (
+    *("jan|янв", "feb|фев", "mar|мар", "apr|апр", "may|ма[йя]", "jun|июн"),
+    *("jul|июл", "aug|авг", "sep|сен", "oct|окт", "nov|ноя", "dec|дек"),
+)
+
+_MONTH = re.compile(r"\b(?:" + "|".join(f"({names})" for names in MONTHS) + r")[^\W\d]*", re.IGNORECASE)
+_DAY_ZERO = datetime(1899, 12, 30)  # of a spreadsheet's day numbers
 _STARTS = ("start time", "время начала")
 _TIME = re.compile(
     r"(\d{1,4})([./-]) ?(\d{1,2})[./-] ?(\d{1,4})\.?"
@@ -50,7 +57,9 @@ def _ranking(times: list[str]) -> list[int]:
 
 
 def _iso(text: str, day_first: bool) -> str:
-    found = _TIME.match(text)
+    if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text):
+        return (_DAY_ZERO + timedelta(float(text.replace(",", ".")))).isoformat(timespec="seconds")
+    found = _TIME.match(_in_digits(text[:80]))
     if not found:
         return ""
     first, separator, second, third, hour, minute, seconds, half = found.groups("")
@@ -64,3 +73,10 @@ def _iso(text: str, day_first: bool) -> str:
     except ValueError:
         return ""
     return moment.isoformat()
+
+
+def _in_digits(text: str) -> str:
+    """Turns "16 Feb 2027 10:00" and "February 16, 2027 10:00" into "16.2.2027 10:00"."""
+    month = _MONTH.search(text)
+    rest = month and re.search(r"(\d\d?)\D+(\d\d+)(.*)", text)
+    return f"{rest[1]}.{month.lastindex}.{rest[2]}{rest[3]}" if month and rest else text

@@ -69,7 +69,7 @@ class Gradebook:
         cells = {self._column.position: _scaled(score, self._platform.maximum(self._column, row))}
         if self._column.comments is not None and score.comment:
             old, new = row.cell(self._column.comments), _as_html(score.comment)
-            if new not in old:
+            if html.unescape(new) not in html.unescape(old):
                 cells[self._column.comments] = f"{old}<br>{new}" if old else new
         return cells
 
