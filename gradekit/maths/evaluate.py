@@ -115,7 +115,7 @@ def _add(node: Add, scope: Scope) -> Value:
     total = _RULES[type(first)](first, scope)
     for term in others:
         total = total + _RULES[type(term)](term, scope)
-    return _bounded(total) if len(others) > 4 else total
+    return bounded(total) if len(others) > 4 else total
 
 
 def _product(node: Product, scope: Scope) -> Value:
@@ -123,7 +123,7 @@ def _product(node: Product, scope: Scope) -> Value:
     total = _RULES[type(first)](first, scope)
     for factor in others:
         total = total * _RULES[type(factor)](factor, scope)
-    return _bounded(total) if len(others) > 2 else total
+    return bounded(total) if len(others) > 2 else total
 
 
 def _quotient(node: Quotient, scope: Scope) -> Value:
@@ -162,7 +162,7 @@ def _sum(node: Sum, scope: Scope) -> Value:
             total = total + rule(body, scope)
     finally:
         scope.rows, scope.depth = outer, scope.depth - 1
-    return _bounded(total) if outer else total
+    return bounded(total) if outer else total
 
 
 def _grid(node: Grid, scope: Scope) -> Matrix:
@@ -187,7 +187,7 @@ def _bits(value: Rational) -> int:
     return max(value.numerator.bit_length(), value.denominator.bit_length())
 
 
-def _bounded(value: Value) -> Value:
+def bounded(value: Value) -> Value:
     if type(value) is Rational and _bits(value) > 5 * MAX_BITS:
         raise TooLarge
     return value

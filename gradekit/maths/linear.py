@@ -107,6 +107,12 @@ def solve(unknown: int, equations: Sequence[Linear]) -> Value:
     return Matrix(swapped, size).det() / Matrix(left, size).det()
 
 
+def back_substitute(equation: Linear, second: Value) -> Value:
+    """The first of two unknowns, from one equation and the value of the second."""
+    first_coefficient, second_coefficient, constant = equation.cells
+    return -(second_coefficient * second + constant) / first_coefficient
+
+
 def cells_of(value: Value) -> tuple[Value, ...]:
     if isinstance(value, Matrix | Linear):
         return value.cells

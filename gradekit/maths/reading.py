@@ -26,6 +26,7 @@ _UNIT = re.compile(
 )
 _STANDALONE_NUMBER = re.compile(r"(?<![\w^{-])\d")
 _LETTER_AS_TIMES = re.compile(r"(?<=[\d)])(\s*)[xXхХ](?=\s*[\d(])")
+_NOT_UNITS = {"a", "b", "e", "n", "x", "y", "xbar", "ybar", "yhat", "sum", "sqrt"}
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2},\d{3}(?![\d.,])")
 
 
@@ -116,6 +117,4 @@ def _is_unit(text: str) -> bool:
     """Anything wordy that does not start with one of the problem's symbols, as `7.23x` does."""
     word = re.match(r"[\w\u0302-\u0305]+", text.lstrip("("))
     names = split_word(word[0].translate(PLAIN), Vocabulary(frozenset("e"), frozenset("xy"))) if word else None
-    return not names or (
-        len(names) == 1 and names[0][0] not in ["a", "b", "e", "n", "x", "y", "xbar", "ybar", "yhat", "sum", "sqrt"]
-    )
+    return not names or (len(names) == 1 and names[0][0] not in _NOT_UNITS)

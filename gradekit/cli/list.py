@@ -1,0 +1,45 @@
+from argparse import Namespace
+from pathlib import Path
+
+from gradekit.course.exercises import build_exercise, catalogue, exercise_fields, find_exercise, find_stories
+from gradekit.course.model import Exercise, in_language
+from gradekit.marking.problem import Part
+
+
+def run(options: Namespace) -> None:
+    if options.exercise:
+        print(*_details(_load(options.exercise)), sep="\n")
+        return
+    for name in catalogue():
+        print(f"{name:22}{in_language(_load(name).summary, 'en')}")
+    print("\nFor an exercise's parts and options: gradekit list EXERCISE")
+
+
+def _load(name: str) -> Exercise:
+    return build_exercise(exercise_fields(find_exercise(name, Path())), {})
+
+
+def _details(exercise: Exercise) -> list[str]:
+    lines = [in_language(exercise.title, "en"), in_language(exercise.summary, "en"), "", "Parts:"]
+    for name, part in exercise.part.items():
+        lines.append(f"  {name:18}{_wanted(exercise, part)}{'  (on request)' * (name in exercise.on_request)}")
+    lines += [
+        "",
+        "Options:",
+        f"  {'ask':18}a list of the parts above",
+        f"  {'points':18}one number, or a table by part",
+    ]
+    if exercise.design:
+        lines += [
+            f"  {'story':18}{', '.join(find_stories('', exercise.design, None))}",
+            f"  {'n':18}rows in the table; {exercise.n} by default",
+            f"  {'numbers':18}realistic, tidy",
+            f"  {'data':18}a file with one table for everyone",
+        ]
+    return lines + [f"  {name:18}{', '.join(values)}" for name, values in exercise.option.items()]
+
+
+def _wanted(exercise: Exercise, part: Part) -> str:
+    if part.kind == "value":
+        return exercise.quantity[part.answer].formula
+    return f"{part.kind}: {part.answer}" if part.answer else part.kind

@@ -1,0 +1,118 @@
+"""Exercise and story files: the built-in ones, and an instructor's own beside the assignment."""
+
+from functools import cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from gradekit.course.model import Exercise
+from gradekit.course.schema import Fields, convert, merged, read_toml
+from gradekit.errors import InputError, located, suggest
+from gradekit.marking.problem import Part
+from gradekit.regression.stories import Story
+from gradekit.resources import EXERCISES
+
+MAX_INCLUDES = 30
+
+
+def catalogue() -> list[str]:
+    return sorted(path.stem for path in EXERCISES.glob("*.toml"))
+
+
+def find_exercise(name: str, folder: Path | None) -> Path:
+    """A name that ends in .toml is a file; any other is built in, or else a file beside the assignment."""
+    built_in = {path.relative_to(EXERCISES).with_suffix("").as_posix(): path for path in _built_in_files()}
+    if name.lower() in built_in:
+        return built_in[name.lower()]
+    for path in (folder / name, folder / f"{name}.toml") if folder else ():
+        if path.suffix.lower() == ".toml" and path.is_file():
+            return path
+    fix = "Give its path from the assignment's folder." if name.endswith(".toml") else suggest(name, catalogue())
+    raise InputError(f'There is no exercise "{name}".', fix=fix)
+
+
+def exercise_fields(path: Path, seen: list[Path] | None = None) -> Fields:
+    """The file laid over those that it includes."""
+    seen = [] if seen is None else seen
+    seen.append(path)
+    with located(path):
+        if len(seen) > MAX_INCLUDES:
+            raise InputError("Files include one another without end.", place="include", fix="Remove the circle.")
+        own = _built_in_fields(path) if path.is_relative_to(EXERCISES) else _checked_fields(path)
+        fields: Fields = {}
+        for name in own.get("include", ()):
+            with located(place="include"):
+                included = find_exercise(name, path.parent)
+            fields = merged(fields, exercise_fields(included, seen))
+    return merged(fields, own) | {"include": []}
+
+
+def build_exercise(fields: Fields, changes: Fields) -> Exercise:
+    """Apply an assignment's options and other changes, and give every listed part its kind and answer."""
+    options = fields.get("option", {})
+    for name in options.keys() & changes.keys():
+        value = str(changes[name]).lower()
+        if value not in options[name]:
+            raise InputError(f'"{value}" is not one of the choices.', place=name, fix=suggest(value, options[name]))
+        fields = merged(fields, options[name][value])
+    exercise = convert(merged(fields, {key: new for key, new in changes.items() if key not in options}), Exercise)
+    return replace(exercise, part={name: _part(exercise, name) for name in exercise.parts})
+
+
+def _part(exercise: Exercise, name: str) -> Part:
+    if name not in exercise.part and name not in exercise.quantity:
+        fix = suggest(name, [*exercise.part, *exercise.quantity])
+        raise InputError(f'"{name}" is neither a part nor a quantity.', place="parts", fix=fix)
+    part = exercise.part.get(name, Part())
+    if part.claim or part.options:
+        return replace(part, kind="proof" if part.claim else "choice")
+    return replace(part, answer=part.answer or name) if part.kind == "value" else part
+
+
+def find_stories(name: str, design: str, folder: Path | None) -> dict[str, Story]:
+    """The chosen story, or all the built-in ones that suit the design."""
+    suitable = {key: story for key, story in _built_in_stories().items() if story.law(design)}
+    if not name:
+        return suitable
+    for path in (folder / name, folder / f"{name}.toml", folder / "stories" / f"{name}.toml") if folder else ():
+        is_named = name.lower() not in _built_in_stories() or path.parent.name == "stories"
+        if is_named and path.suffix.lower() == ".toml" and path.is_file():
+            suitable = {name: story} if (story := read_story(path)).law(design) else {}
+            break
+    found = {name: story for key, story in suitable.items() if key.lower() == name.lower()}
+    if not found:
+        fix = suggest(name, suitable) or f"Give the story a law for the {design} design."
+        raise InputError(f'There is no story "{name}" for this exercise.', place="story", fix=fix)
+    return found
+
+
+def read_story(path: Path) -> Story:
+    with located(path):
+        story = convert(read_toml(path), Story)
+        for name, variable in (("x", story.x), ("y", story.y), ("z", story.z)):
+            steps = [variable.step, variable.tidy_step or variable.step] if variable else []
+            if variable and not all(
+                step > 0 and 3 <= (variable.range[1] - variable.range[0]) / step <= 1e6 for step in steps
+            ):
+                fix = "Write range = [lowest, highest], from 3 to 1,000,000 steps apart."
+                raise InputError("The range and the step do not fit together.", place=f"{name}.range", fix=fix)
+        return story
+
+
+def _checked_fields(path: Path) -> Fields:
+    fields = read_toml(path)
+    convert(fields, Exercise)  # an error in this file is reported as this file's
+    return fields
+
+
+_built_in_fields = cache(read_toml)
+
+
+@cache
+def _built_in_files() -> list[Path]:
+    return [*EXERCISES.glob("*.toml"), *EXERCISES.glob("shared/*.toml")]
+
+
+@cache
+def _built_in_stories() -> dict[str, Story]:
+    return {path.stem: read_story(path) for path in sorted(EXERCISES.glob("stories/*.toml"))}

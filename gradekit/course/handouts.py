@@ -1,0 +1,91 @@
+"""sheet.json: what a self-check needs, and nothing that gives an answer away."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gradekit.course.model import Assignment, Exercise, Task, in_language
+from gradekit.course.text import MB, read_bytes
+from gradekit.course.variants import Mark, Marks, Variant, mark
+from gradekit.errors import InputError
+from gradekit.marking.problem import Option, Part, Problem
+from gradekit.marking.symbolic import sealed
+from gradekit.marking.verdicts import Judgement, Verdict
+from gradekit.maths.numbers import ZERO
+from gradekit.notes import note
+from gradekit.regression.quantities import as_tuple
+
+SHEET_FORMAT = 1
+
+
+class Sheet(Struct, frozen=True):
+    format: int
+    student: str
+    variant: Variant
+    parts: dict[str, dict[str, object]]  # for other programs: kind, points and decimals by full name
+    assignment: Assignment
+
+
+def public_assignment(assignment: Assignment) -> Assignment:
+    """Without the secret, the wording, model proofs, symbolic answers and the keys of choices."""
+    return replace(
+        assignment, seed="", tasks=tuple(_public_task(task, assignment.language) for task in assignment.tasks)
+    )
+
+
+def public_variant(variant: Variant) -> Variant:
+    return replace(variant, draws={name: replace(draw, orders={}) for name, draw in variant.draws.items()})
+
+
+def part_facts(problem: Problem, name: str) -> dict[str, object]:
+    from gradekit.course.keys import asked_places
+
+    part = problem.parts[name]
+    places = {"decimals": max(asked_places(problem, one) for one in part.names)} if part.names else {}
+    return {"kind": part.kind, "points": part.points, **places}
+
+
+def read_sheet(path: Path) -> Sheet:
+    fix = "Keep answers.txt in the folder that you were given, with its sheet.json unchanged."
+    if not path.is_file():
+        raise InputError("The sheet.json of your hand-out is missing.", file=path.parent.resolve(), fix=fix)
+    try:
+        sheet = msgspec.json.decode(read_bytes(path, 16 * MB), type=Sheet)
+    except (msgspec.DecodeError, RecursionError):
+        raise InputError("The file is damaged, or is from a newer gradekit.", file=path, fix=fix) from None
+    if sheet.format != SHEET_FORMAT or any(task.id not in sheet.variant.draws for task in sheet.assignment.tasks):
+        raise InputError("The file is damaged, or is from a newer gradekit.", file=path, fix=fix)
+    return sheet
+
+
+def self_check(assignment: Assignment, variant: Variant, answers: Mapping[str, str]) -> Marks:
+    """Verdicts and hints on an issued sheet. Choices are only read, as is everything where self-checks are off."""
+    marks = mark(assignment, public_variant(variant), answers)
+    return Marks({name: _shown(one, assignment.self_check) for name, one in marks.parts.items()})
+
+
+def _shown(one: Mark, is_allowed: bool) -> Mark:
+    verdict = one.judgement.verdict
+    if verdict in (Verdict.BLANK, Verdict.UNREADABLE) or (is_allowed and verdict is not Verdict.READ):
+        return one
+    withheld = Judgement(Verdict.READ, notes=(note("marking.withheld"),), reading=one.judgement.reading)
+    return replace(one, judgement=withheld, points=ZERO)
+
+
+def _public_task(task: Task, language: str) -> Task:
+    parts = {name: _public_part(part) for name, part in task.exercise.part.items()}
+    exercise = task.exercise
+    quantities = {name: replace(one, name="", why="", symbol="") for name, one in exercise.quantity.items()}
+    hints = {name: in_language(text, language) for name, text in exercise.hint.items()}
+    return Task(task.id, "", Exercise(quantity=quantities, part=parts, hint=dict(hints)), task.decimals)
+
+
+def _public_part(part: Part) -> Part:
+    part = replace(part, text="", solution="", options=(Option(),) * len(part.options))
+    if part.kind == "symbolic":
+        mistakes = {name: tuple(map(sealed, as_tuple(texts))) for name, texts in part.mistakes.items()}
+        return replace(part, answer=sealed(part.answer), mistakes=dict(mistakes))
+    return replace(part, claim=replace(part.claim, model=())) if part.claim else part

@@ -1,0 +1,81 @@
+"""An assignment and its exercises, as they stand once every file has been read."""
+
+from functools import cached_property
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from gradekit.marking.problem import Part
+from gradekit.regression.quantities import Model, Quantity, Text
+from gradekit.regression.stories import Story
+
+Language = Literal["en", "ru"]
+Notation = Literal["a,b", "b0,b1", "alpha,beta"]
+Numbers = Literal["realistic", "tidy"]
+Places = Annotated[int, Meta(ge=0, le=10)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+MAX_ROWS = 500
+
+
+class Exercise(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    format: int = 1
+    include: tuple[str, ...] = ()
+    title: Text = ""
+    summary: Text = ""
+    intro: Text = ""
+    solution: Text = ""  # closes the worked solution
+    design: str = ""  # how its table is drawn; an exercise without one has no data
+    n: Annotated[int, Meta(ge=3, le=MAX_ROWS)] = 8
+    table: tuple[str, ...] | None = None  # the columns that the sheet prints; by default, those drawn
+    working: tuple[str, ...] = ()  # further columns for the solution's working table
+    parts: tuple[str, ...] = ()
+    on_request: tuple[str, ...] = ()
+    expose: tuple[str, ...] = ()  # a miscopied y must show in one of these quantities
+    given: dict[str, str] = {}  # further numbers for the sheet, fixed when it is issued
+    condition: dict[str, str] = {}  # a drawn table must meet these
+    quantity: dict[str, Quantity] = {}
+    part: dict[str, Part] = {}
+    hint: dict[str, Text] = {}
+    option: dict[str, dict[str, dict[str, object]]] = {}  # by name and value: changes to this file
+
+
+class Task(Struct, frozen=True, omit_defaults=True, dict=True):
+    """One [[exercise]] of an assignment. Its exercise holds the asked parts only, in order."""
+
+    id: str
+    source: str
+    exercise: Exercise
+    decimals: int = 2
+    numbers: Numbers = "realistic"
+    story: str = ""  # the one that was chosen, if any
+    stories: dict[str, Story] = {}
+    data: dict[str, tuple[str, ...]] = {}  # one table for everyone
+    headers: dict[str, str] = {}  # what that table's file calls its columns
+
+    @cached_property
+    def model(self) -> Model:
+        return Model(self.exercise.quantity)
+
+    def full_name(self, part: str) -> str:
+        return f"{self.id}.{part}"
+
+
+class Assignment(Struct, frozen=True, omit_defaults=True, dict=True):
+    title: str
+    tasks: tuple[Task, ...]
+    language: Language = "en"
+    notation: Notation = "a,b"
+    self_check: bool = True
+    follow_through: float = 1
+    seed: str = ""
+
+    @cached_property
+    def parts(self) -> dict[str, Part]:
+        """Every part, by its full name."""
+        return {task.full_name(name): part for task in self.tasks for name, part in task.exercise.part.items()}
+
+
+def in_language(text: Text, language: str) -> str:
+    """The wording in this language, or else in any that the author gave."""
+    return text if isinstance(text, str) else text.get(language) or next(iter(text.values()), "")

@@ -1,0 +1,33 @@
+"""Checking an answer file against the hand-out that it stands in."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from gradekit.course.answers import read_answers
+from gradekit.course.handouts import Sheet, read_sheet, self_check
+from gradekit.course.text import read_text
+from gradekit.course.variants import Marks, plain_code
+from gradekit.errors import InputError
+from gradekit.notes import Note
+
+
+class Checked(Struct, frozen=True):
+    sheet: Sheet
+    marks: Marks
+    notes: tuple[Note, ...]  # on the file itself, such as a misspelt part
+
+
+def check(answers: Path | str) -> Checked:
+    """Verdicts and hints for an answer file, or for the answers.txt in a folder."""
+    path = Path(answers)
+    path = path / "answers.txt" if path.is_dir() else path
+    text = read_text(path)
+    sheet = read_sheet(path.with_name("sheet.json"))
+    typed = read_answers(text, sheet.assignment.parts)
+    if typed.code and plain_code(typed.code) != plain_code(sheet.variant.code):
+        problem = f"These answers are for variant {typed.code[:20]}, but the sheet.json here is {sheet.variant.code}."
+        raise InputError(
+            problem, file=path, fix="Put the file in its own hand-out's folder, or correct its variant line."
+        )
+    return Checked(sheet, self_check(sheet.assignment, sheet.variant, typed.answers), typed.notes)

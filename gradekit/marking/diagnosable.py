@@ -1,0 +1,116 @@
+"""Whether a student's numbers can tell right work from wrong, and how many places that takes."""
+
+from collections.abc import Iterator
+
+from gradekit.marking.matching import Matcher, reached
+from gradekit.marking.problem import SIGNIFICANT_DIGITS, Part, Problem, Rounding
+from gradekit.marking.slips import MISCOPIED, ROW_LEFT_OUT, miscopied, rows_left_out
+from gradekit.maths.band import written
+from gradekit.maths.linear import Linear, Value, cells_of
+from gradekit.maths.numbers import Precision, Rational, TooLarge, Undefined, half_unit
+from gradekit.regression.working import MistakenWorking, Working
+
+UNBOUNDED = "rounded-too-early"
+MISCOPY_SIZE = 1 / 7  # of the standard deviation of y
+HARDEST_ROWS = 4  # a miscopy moves the line least where x is near its mean
+LADDER = ((0, 0), (0, 1), (1, 1), (1, 2), (2, 2), (2, 3), (3, 4))  # extra places in working, extra digits in the slope
+
+
+def choose_rounding(problem: Problem, expose: tuple[str, ...]) -> tuple[Rounding, list[str]]:
+    """The fewest places at which no known mistake passes; failing that, the most, and the mistakes that pass.
+
+    A miscopied y must show in at least one of the `expose` quantities.
+    """
+    names = list(dict.fromkeys(name for part in problem.parts.values() for name in part.names))
+    coinciding, trials = _trials(problem, names, expose)
+    for places, digits in LADDER:
+        rounding = _rounding(problem, names, expose, places, digits)
+        check = _Check(problem.altered(rounding=rounding))
+        passing = list(dict.fromkeys(mistake for mistake, working, shown in trials if check.passes(working, shown)))
+        passing += [UNBOUNDED] * check.problem.replay.is_unbounded
+        if not passing:
+            break
+    return rounding, list(dict.fromkeys(coinciding + passing))
+
+
+def _rounding(problem: Problem, names: list[str], expose: tuple[str, ...], places: int, digits: int) -> Rounding:
+    working = problem.rounding.working + places
+    amplified = {name for later in expose for name in problem.model.in_order([later])[:-1] if name in expose}
+    least = {name: part.decimals for part in problem.parts.values() for name in part.names if part.decimals is not None}
+    asked = {}
+    for name in names:
+        value = problem.exact[name]
+        sizes = [abs(cell) for cell in cells_of(value) if cell] if not isinstance(value, Linear) else []
+        size = (max if isinstance(value, tuple) else min)(sizes, default=Rational(0))
+        precision = Precision(max(working, least.get(name, 0)), SIGNIFICANT_DIGITS + digits * (name in amplified))
+        asked[name] = min(precision.places_for(size), precision.places + 8)
+    return Rounding(working, asked)
+
+
+Trial = tuple[str, Working, list[str]]  # a mistake, its working, and the quantities of which one must show it
+
+
+def _trials(problem: Problem, names: list[str], expose: tuple[str, ...]) -> tuple[list[str], list[Trial]]:
+    """The mistakes that change nothing on this table, and a trial for each that does."""
+    coinciding, trials = [], []
+    behind = set(problem.model.in_order(names))
+    for mistake in problem.model.mistakes_behind(tuple(names)):
+        working = MistakenWorking(problem.exact, mistake)
+        try:
+            swapped = [name for name in mistake.swaps if name in behind]
+            coinciding += [mistake.id for name in swapped if working[name] == problem.exact[name]]
+            changed = (name for name in names if working[name] != problem.exact[name])
+            first = next(changed, None)
+        except (Undefined, TooLarge):
+            continue  # nobody could finish with this mistake
+        trials += [(mistake.id, working, [name]) for name in names if name == first or name in swapped]
+    return coinciding, trials + list(_slip_trials(problem, names, expose))
+
+
+def _slip_trials(problem: Problem, names: list[str], expose: tuple[str, ...]) -> Iterator[Trial]:
+    if not (expose and names):
+        return
+    yield from ((ROW_LEFT_OUT, slip.problem.exact, names) for slip in rows_left_out(problem))
+    x, y = ([float(value) for value in problem.inputs[name]] for name in "xy")
+    centre, change = sum(x) / len(x), Rational(f"{_deviation(y) * MISCOPY_SIZE:.3g}")
+    for row in sorted(range(len(x)), key=lambda row: abs(x[row] - centre))[:HARDEST_ROWS]:
+        yield MISCOPIED, miscopied(problem, "y", row, change).problem.exact, list(expose)
+
+
+def _deviation(values: list[float]) -> float:
+    mean = sum(values) / len(values)
+    return float((sum((value - mean) ** 2 for value in values) / len(values)) ** 0.5)
+
+
+class _Check:
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.matcher = problem, Matcher(problem, Part())
+        self.widths: dict[str, list[float]] = {}
+
+    def passes(self, working: Working, names: list[str]) -> bool:
+        """Whether a working that changes an answer could still be marked right in all of these."""
+        try:
+            return all(self.hides(name, working[name]) for name in names) and not self.is_harmless(working, names)
+        except (Undefined, TooLarge):
+            return False
+
+    def is_harmless(self, working: Working, names: list[str]) -> bool:
+        return all(working[name] == self.problem.exact[name] for name in names)
+
+    def hides(self, name: str, wrong: Value) -> bool:
+        """Whoever makes the mistake rounds too, so it must clear the accepted range by that range's width."""
+        right = self.problem.exact[name]
+        if isinstance(right, Linear):
+            return self.matcher.is_right(name, wrong, self.problem.replay)
+        cells = cells_of(wrong)
+        gaps = (abs(cell - exact) for cell, exact in zip(cells, cells_of(right), strict=True))
+        return len(cells) == len(cells_of(right)) and all(map(float.__ge__, self.width(name), map(float, gaps)))
+
+    def width(self, name: str) -> list[float]:
+        if name not in self.widths:
+            precision, exact = self.problem.precision(name), self.problem.exact[name]
+            target = next(iter(reached(self.problem.replay, name)), exact)
+            spans = [written(cell, precision) for cell in cells_of(target)]
+            units = [2 * float(half_unit(precision.places_for(cell))) for cell in cells_of(exact)]
+            self.widths[name] = [max(high - low, unit) for (low, high), unit in zip(spans, units, strict=True)]
+        return self.widths[name]

@@ -1,0 +1,118 @@
+"""Naming the mistake behind a wrong number."""
+
+from collections.abc import Iterator
+
+from gradekit.marking.entries import Values
+from gradekit.marking.matching import Matcher, reached
+from gradekit.marking.problem import Part, Problem, Rounding
+from gradekit.maths.band import ends
+from gradekit.maths.linear import Linear, Value, cells_of, map_cells
+from gradekit.maths.numbers import Rational, TooLarge, Undefined, places_in, rounded, rounds_to
+from gradekit.regression.quantities import Mistake
+from gradekit.regression.working import MistakenReplay, MistakenWorking, Replay, Working
+
+_WRONG_FACTORS = {Rational(-1): "lost-sign", Rational(1, 10): "decimal-point"}
+
+
+def known_mistakes(problem: Problem, part: Part, readings: list[Values]) -> list[Mistake]:
+    """The mistakes that lead from the student's data to this answer."""
+    matcher = Matcher(problem, part)
+    mistakes = problem.model.mistakes_behind(part.names)
+    fitting = [mistake for mistake in mistakes if any(_explains(mistake, matcher, values) for values in readings)]
+    sharp = [
+        one for one in fitting if len(fitting) > 1 and _fits_every_digit(MistakenWorking(problem.exact, one), readings)
+    ]
+    return sharp or fitting
+
+
+def _fits_every_digit(working: Working, readings: list[Values]) -> bool:
+    """Digits beyond those asked can tell two mistakes apart."""
+    return any(
+        isinstance(typed, Rational) and rounds_to(typed, working[name], places_in(typed) or 0)
+        for values in readings
+        for name, typed in values.items()
+        if len(values) == 1
+    )
+
+
+def mistakes_after_a_slip(problem: Problem, part: Part, readings: list[Values], following: Replay) -> list[Mistake]:
+    """The mistakes in this very step that lead from the student's own wrong values to this answer."""
+    matcher = Matcher(problem, part)
+    own = [mistake for mistake in problem.model.mistakes_behind(part.names) if mistake.swaps.keys() & part.names]
+    return [mistake for mistake in own if _replays(mistake, matcher, readings, following)]
+
+
+def _explains(mistake: Mistake, matcher: Matcher, values: Values) -> bool:
+    problem = matcher.problem
+    working = MistakenWorking(problem.exact, mistake)
+    if not may_explain(problem, working, [values]):
+        return False
+    return matcher.exactly(values, working) or _replays(mistake, matcher, [values], problem.replay)
+
+
+def _replays(mistake: Mistake, matcher: Matcher, readings: list[Values], base: Replay) -> bool:
+    replay = MistakenReplay(base, mistake)
+    return any(
+        all(matcher.fits(name, value, reached(replay, name)) for name, value in values.items()) for values in readings
+    )
+
+
+def may_explain(problem: Problem, working: Working, readings: list[Values]) -> bool:
+    """A quick test that spares a replay: could rounding account for the gap to this working's exact values?"""
+    try:
+        return any(all(_is_close(*item, working, problem) for item in values.items()) for values in readings)
+    except (Undefined, TooLarge):
+        return False
+
+
+def _is_close(name: str, typed: Value, working: Working, problem: Problem) -> bool:
+    cells, targets = cells_of(typed), cells_of(working[name])
+    if len(cells) != len(targets):
+        return False
+    if problem.model.is_equation(name) and cells[0]:
+        cells = tuple(cell * targets[0] / cells[0] for cell in cells)
+    # Rounding moves a wrong working about as far as the right one, or further if the mistake enlarges it.
+    margin = 5 * _width(problem, name) + 10.0 ** -problem.precision(name).places
+    return all(abs(cell - target) <= abs(target) / 100 + margin for cell, target in zip(cells, targets, strict=True))
+
+
+def _width(problem: Problem, name: str) -> float:
+    spans = [ends(cell) for outcome in problem.replay.carried(name) for cell in cells_of(outcome.value)]
+    return max((high - low for low, high in spans), default=0.0)
+
+
+def near_misses(problem: Problem, part: Part, readings: list[Values], replay: Replay) -> list[str]:
+    """Ids for a number that is right but for its sign, its point or its last digits."""
+    if part.kind != "value" or isinstance(problem.exact[part.answer], Linear):
+        return []
+    name, matcher = part.answer, Matcher(problem, part)
+    targets = reached(replay, name)
+    for values in readings:
+        typed = values[name]
+        if not any(cells_of(typed)):
+            continue
+        for factor, mistake in _WRONG_FACTORS.items():
+            if matcher.fits(name, map_cells(factor.__mul__, typed), targets):
+                return [mistake]
+        if isinstance(typed, Rational):
+            for mistake in _last_digits(typed, targets, problem.precision(name).places_for(typed)):
+                return [mistake]
+    return []
+
+
+def _last_digits(typed: Rational, targets: list[Value], asked: int) -> Iterator[str]:
+    places = places_in(typed)
+    if places is None or places > asked:
+        return
+    for low, high in map(ends, targets):
+        if places < asked and rounded(Rational(low), places) <= typed <= rounded(Rational(high), places):
+            yield "too-few-places"
+        if 0 < min(abs(low), abs(high)) - abs(float(typed)) < 10**-asked and low * float(typed) > 0:
+            yield "truncated"
+
+
+def rounded_too_early(problem: Problem, part: Part, readings: list[Values]) -> bool:
+    """Whether the answer is right for someone who kept a place fewer in working than the sheet says."""
+    asked = {name: max(0, places - 1) for name, places in problem.rounding.asked.items()}
+    coarse = problem.altered(rounding=Rounding(max(0, problem.rounding.working - 1), asked))
+    return any(Matcher(problem, part).by_hand(values, coarse.replay) for values in readings)

@@ -1,0 +1,180 @@
+"""From the text of a numeric part to the values that it gives for the part's quantities."""
+
+from collections.abc import Iterator
+from itertools import permutations, product
+from math import prod
+
+from msgspec import Struct
+
+from gradekit.marking.problem import ALIASES, Part, Problem
+from gradekit.maths.evaluate import Scope, evaluate
+from gradekit.maths.grammar import formula
+from gradekit.maths.linear import Linear, Matrix, Value, cells_of, with_cells
+from gradekit.maths.matrices import read_matrix
+from gradekit.maths.numbers import ONE, Rational, TooLarge, Undefined
+from gradekit.maths.reading import read_equation, read_expression, read_number, read_sides, readings, sides_of, value_of
+from gradekit.maths.sampling import equal
+from gradekit.maths.tokens import Unreadable
+from gradekit.maths.tree import (
+    Add,
+    Call,
+    Chain,
+    Negation,
+    Node,
+    Power,
+    Product,
+    Quotient,
+    Sum,
+    Symbol,
+    map_children,
+    names_in,
+    walk,
+)
+from gradekit.maths.vocabulary import Vocabulary
+from gradekit.notes import Note, note
+
+Values = dict[str, Value]
+
+LARGEST = Rational(10**60)
+
+_COLUMNS = frozenset("xy")
+_LINE_WORDS = Vocabulary(frozenset("z"), _COLUMNS, aliases=(("yhat", "y"), ("y_x", "y"), ("yhat_x", "y"), *ALIASES))
+_LINE_UNKNOWNS = Linear.unknowns(["regressor", "y"])
+
+
+class Entry(Struct, frozen=True):
+    shown: Node
+    readings: list[Values]  # none, if the answer is readable but has the wrong form
+    wrong_form: Note | None = None
+    results: tuple[tuple[Rational, ...], ...] = ()  # of a substitution: the readings of each side
+
+
+def read_entry(problem: Problem, part: Part, text: str) -> Entry:
+    entry = _read(problem, part, text)
+    for values in entry.readings:
+        if any(cell and not 1 / LARGEST < abs(cell) < LARGEST for value in values.values() for cell in cells_of(value)):
+            raise Unreadable("too_large")
+    return entry
+
+
+def _read(problem: Problem, part: Part, text: str) -> Entry:
+    if part.kind == "line":
+        return _line(part, text)
+    if part.kind == "substitution":
+        return _substitution(part, text)
+    exact = problem.exact[part.answer]
+    if isinstance(exact, Linear):
+        return _linear(problem, part.answer, text)
+    if isinstance(exact, Matrix | tuple):
+        return _matrix(part.answer, exact, text)
+    nodes = read_number(text)
+    return Entry(nodes[0], [{part.answer: value_of(node)} for node in nodes])
+
+
+def _matrix(name: str, exact: Value, text: str) -> Entry:
+    shape = (exact.width if isinstance(exact, Matrix) else 1, len(cells_of(exact)))
+    read = {node: value_of(node) for node in read_matrix(text)}
+    fitting = {node: value for node, value in read.items() if (value.width, len(value.cells)) == shape}
+    wrong_form = note("marking.shape", rows=shape[1] // shape[0], columns=shape[0])
+    return Entry(
+        next(iter(fitting or read)), [{name: with_cells(exact, v.cells)} for v in fitting.values()], wrong_form
+    )
+
+
+def _linear(problem: Problem, name: str, text: str) -> Entry:
+    unknowns = problem.model.quantities[name].unknowns
+    read = read_equation if problem.model.is_equation(name) else read_expression
+    nodes = read(text, Vocabulary(frozenset(unknowns), _COLUMNS, aliases=ALIASES))
+    found = _linear_values(nodes, Linear.unknowns(unknowns))
+    return Entry(nodes[0], [{name: value} for value in found], note("marking.not_linear"))
+
+
+def _linear_values(nodes: list[Node], unknowns: dict[str, Linear]) -> list[Linear]:
+    try:
+        values = [evaluate(node, Scope(unknowns)) for node in nodes]
+    except TooLarge:
+        raise Unreadable("too_large") from None
+    except Undefined:
+        has_sum = any(isinstance(node, Sum) for node in walk(nodes[0]))
+        if has_sum or (names_in(nodes[0]) - set(unknowns)) & {"n", "xbar", "ybar", "a", "b"}:
+            raise Unreadable("substitute") from None
+        return []
+    return [value for value in values if isinstance(value, Linear) and any(value.cells[:-1])]
+
+
+def _line(part: Part, text: str) -> Entry:
+    """`y = 2.5 + 1.4x` in any arrangement, or its right side alone."""
+    sides = sides_of(text)
+    if len(sides) > 2 or (len(sides) == 2 and sides[0].replace(" ", "").endswith(("(x)", "(х)"))):
+        sides = sides[-1:]  # what stands before is a label such as y(x), or working
+    nodes = readings("=".join(sides if len(sides) == 2 else ["y", *sides]), _LINE_WORDS)
+    terms = _terms(formula(part.answer.split("=")[-1]))
+    regressor = next(factors[1] for _, factors in terms if len(factors) == 2)
+    found = []
+    for value in _linear_values([_with_regressor(node, regressor) for node in nodes], _LINE_UNKNOWNS):
+        slope, y, intercept = value.cells
+        if y and (len(terms) == 2 or not intercept):
+            cells = [-(slope if len(factors) == 2 else intercept) / y for _, factors in terms]
+            found.append(dict(zip(part.names, cells, strict=True)))
+    return Entry(nodes[0], found, note("marking.not_a_line"))
+
+
+def _with_regressor(node: Node, regressor: Node) -> Node:
+    if isinstance(node, Symbol):
+        stands_for_it = node.name == ("x" if isinstance(regressor, Symbol) else "z")
+        return Symbol("regressor" if stands_for_it else node.name)
+    if isinstance(node, Call | Power) and not isinstance(regressor, Symbol):
+        unindexed = map_children(node, lambda child: Symbol(child.name) if isinstance(child, Symbol) else child)
+        if equal(unindexed, regressor):
+            return Symbol("regressor")
+    return map_children(node, lambda child: _with_regressor(child, regressor))
+
+
+def _substitution(part: Part, text: str) -> Entry:
+    """The operands come from the side that has the formula's shape."""
+    sides = [side for side in read_sides(text) if not names_in(side[0])]
+    shape = [[str(name) for factor in factors for name in names_in(factor)] for _, factors in _form(part)]
+    found = [values for side in sides for node in side for values in _operands(_terms(node), shape)]
+    shown = Chain(tuple(side[0] for side in sides)) if len(sides) > 1 else sides[0][0]
+    results = tuple(tuple(value_of(node) for node in side) for side in sides)
+    return Entry(shown, found, note("marking.show_substitution"), results)
+
+
+def _form(part: Part) -> list[tuple[int, list[Node]]]:
+    return _terms(formula(part.answer.split("=")[0]))
+
+
+def _operands(terms: list[tuple[int, list[Node]]], shape: list[list[str]]) -> Iterator[Values]:
+    if len(terms) != len(shape):
+        return
+    for order in permutations(terms):
+        ways = [list(_assignments(sign, factors, names)) for (sign, factors), names in zip(order, shape, strict=True)]
+        for chosen in product(*ways):
+            yield {name: value for values in chosen for name, value in values.items()}
+
+
+def _assignments(sign: int, factors: list[Node], names: list[str]) -> Iterator[Values]:
+    """Each way to read these factors as those quantities, whichever of them the term's sign belongs to."""
+    if len(factors) == len(names):
+        for values in permutations(map(value_of, factors)):
+            for signs in product((ONE, -ONE), repeat=len(names)):
+                if prod(signs) == sign:
+                    yield {name: one * value for name, one, value in zip(names, signs, values, strict=True)}
+
+
+def _terms(node: Node) -> list[tuple[int, list[Node]]]:
+    """Each term's sign and factors."""
+    return [_factors(term) for term in (node.terms if isinstance(node, Add) else (node,))]
+
+
+def _factors(node: Node) -> tuple[int, list[Node]]:
+    if isinstance(node, Negation):
+        sign, factors = _factors(node.operand)
+        return -sign, factors
+    if isinstance(node, Quotient):  # 7.23*713/20
+        sign, (*others, last) = _factors(node.top)
+        return sign, [*others, Quotient(last, node.bottom)]
+    if isinstance(node, Product):
+        parts = [_factors(factor) for factor in node.factors]
+        return prod(sign for sign, _ in parts), [factor for _, factors in parts for factor in factors]
+    return 1, [node]

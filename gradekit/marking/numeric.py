@@ -1,0 +1,243 @@
+"""Marking an exercise's numeric parts together, so that one slip costs once."""
+
+from collections.abc import Iterator, Mapping
+
+from msgspec.structs import replace
+
+from gradekit.marking.diagnosis import (
+    known_mistakes,
+    may_explain,
+    mistakes_after_a_slip,
+    near_misses,
+    rounded_too_early,
+)
+from gradekit.marking.entries import Entry, Values
+from gradekit.marking.matching import Matcher, reached
+from gradekit.marking.problem import Part, Problem
+from gradekit.marking.slips import ROW_LEFT_OUT, Slip, miscopies_behind, rows_left_out
+from gradekit.marking.substitution import is_consistent
+from gradekit.marking.verdicts import Judgement, Verdict
+from gradekit.maths.linear import Linear, Value, cells_of
+from gradekit.maths.numbers import ONE, ZERO, Rational, TooLarge, Undefined
+from gradekit.notes import note
+from gradekit.regression.quantities import Mistake
+from gradekit.regression.working import FollowingReplay, MistakenReplay
+
+GUESSABLE = 10  # whole numbers up to this are what people write when they have done no work
+
+
+class Pass:
+    """One walk down the sheet, keeping the student's wrong values for the parts that follow."""
+
+    def __init__(self, problem: Problem, entries: Mapping[str, Entry], slip: Slip | None = None) -> None:
+        self.problem, self.entries, self.slip = problem, entries, slip
+        self.pins: dict[str, Value] = {}
+        self.slip_is_paid = False
+        self.own_work: set[str] = set()  # the parts that show work on this student's data
+        self.judgements: dict[str, Judgement] = {}
+        self._following: FollowingReplay | None = None
+        for name, entry in entries.items():
+            self.judgements[name] = replace(self.judge(name, entry), reading=(entry.shown,))
+
+    @property
+    def following(self) -> FollowingReplay:
+        if not self._following:
+            self._following = FollowingReplay(self.problem.replay, dict(self.pins))
+        return self._following
+
+    def judge(self, name: str, entry: Entry) -> Judgement:
+        part = self.problem.parts[name]
+        matcher = Matcher(self.problem, part)
+        if not entry.readings:
+            return Judgement(Verdict.INCORRECT, notes=(entry.wrong_form,) if entry.wrong_form else ())
+        if judgement := self.correct(part, matcher, entry):
+            self.own_work.add(name)
+            return judgement
+        values = self.followed(name, matcher, entry)
+        judgement = self.follow_through() if values else self.wrong(name, matcher, entry)
+        if part.kind != "substitution":
+            self.pin(matcher, values or min(entry.readings, key=self.distance))
+        return judgement
+
+    def correct(self, part: Part, matcher: Matcher, entry: Entry) -> Judgement | None:
+        readings = [values for values in entry.readings if is_consistent(self.problem, part, entry, values)]
+        if any(matcher.exactly(values, self.problem.exact) for values in readings):
+            return Judgement(Verdict.CORRECT, ONE)
+        if any(matcher.by_hand(values, self.problem.replay) for values in readings):
+            return Judgement(Verdict.CORRECT, ONE, (note("marking.early_rounding"),))
+        return None
+
+    def follow_through(self) -> Judgement:
+        return Judgement(Verdict.FOLLOW_THROUGH, self.problem.follow_through, (note("marking.follow_through"),))
+
+    def followed(self, name: str, matcher: Matcher, entry: Entry) -> Values | None:
+        """The reading, if any, that is a right step from the student's own wrong values."""
+        part = self.problem.parts[name]
+        if self.slip and self.slip_is_paid and (values := fitting(self.slip, part, entry)):
+            return values
+        if not (self.pins and self.following.touches(part.names)):
+            return None
+        for values in entry.readings:
+            if part.kind != "value":
+                if self.restates(matcher, values) and is_consistent(self.problem, part, entry, values, self.following):
+                    return values
+                continue
+            outcomes = self.following.reached(part.answer)
+            if owns := [own for value, own in outcomes if matcher.fits(part.answer, values[part.answer], [value])]:
+                self.own_work.update([name] if all(owns) else [])
+                return values
+        return None
+
+    def restates(self, matcher: Matcher, values: Values) -> bool:
+        """Whether each value is right, is the student's earlier answer, or follows from those."""
+        return all(
+            matcher.is_right(name, value, self.problem.replay)
+            or matcher.fits(name, value, [self.pins[name]] if name in self.pins else reached(self.following, name))
+            for name, value in values.items()
+        )
+
+    def wrong(self, name: str, matcher: Matcher, entry: Entry) -> Judgement:
+        problem, part = self.problem, self.problem.parts[name]
+        if part.kind == "substitution":
+            return Judgement(Verdict.INCORRECT, notes=(note("marking.substitution"),))
+        if self.slip and not self.slip_is_paid and fitting(self.slip, part, entry):
+            ids, notes = [self.slip.id], [note("marking.slip_row", row=self.slip.row)]
+            self.slip_is_paid = True
+            self.own_work.add(name)
+        else:
+            mistakes = known_mistakes(problem, part, entry.readings)
+            if mistakes and mistakes[0].swaps.keys().isdisjoint(part.names):
+                self.pin_unseen_steps(mistakes[0])
+            ids, notes = [mistake.id for mistake in mistakes], []
+            ids = ids or near_misses(problem, part, entry.readings, problem.replay)
+            self.own_work.update([name] if ids else [])
+            ids = ids or self.mistakes_after_a_slip(part, entry)
+        credit = self.entry_credit(part, matcher, entry)
+        notes += [note("marking.some_entries")] if credit else []
+        return Judgement(Verdict.INCORRECT, credit, tuple(notes), tuple(dict.fromkeys(ids)))
+
+    def pin_unseen_steps(self, mistake: Mistake) -> None:
+        """A mistake in a step that was not written down has now been paid for, and later parts follow from it."""
+        replay = MistakenReplay(self.problem.replay, mistake)
+        self.pins = {name: one.value for name in mistake.swaps for one in replay.carried(name)[:1]} | self.pins
+        self._following = None
+
+    def mistakes_after_a_slip(self, part: Part, entry: Entry) -> list[str]:
+        if not (self.pins and self.following.touches(part.names)):
+            return []
+        mistakes = mistakes_after_a_slip(self.problem, part, entry.readings, self.following)
+        return [mistake.id for mistake in mistakes] or near_misses(self.problem, part, entry.readings, self.following)
+
+    def entry_credit(self, part: Part, matcher: Matcher, entry: Entry) -> Rational:
+        """The share of a matrix's or a column's entries that are right, or that follow through."""
+        name = part.answer
+        if part.kind != "value" or isinstance(self.problem.exact[name], Rational | Linear):
+            return ZERO
+        right = [self.problem.exact[name], *([] if part.tolerance else reached(self.problem.replay, name))]
+        targets = [(target, ONE) for target in right]
+        if self.own_work and self.pins:
+            targets += [(target, self.problem.follow_through) for target in reached(self.following, name)]
+        credits = []
+        for values in entry.readings:
+            earned = [[share * fits for fits in matcher.cells(name, values[name], target)] for target, share in targets]
+            credits.append(sum((max(cell) for cell in zip(*earned, strict=True)), ZERO) / len(earned[0]))
+        return max(credits)
+
+    def distance(self, values: Values) -> Rational:
+        """Of two readings of a wrong `26,691`, the nearer to the truth is the one meant."""
+        pairs = (
+            zip(cells_of(value), cells_of(self.problem.exact[name]), strict=True) for name, value in values.items()
+        )
+        return sum((abs(abs(cell) - abs(right)) for cells in pairs for cell, right in cells), ZERO)
+
+    def pin(self, matcher: Matcher, values: Values) -> None:
+        for name, value in values.items():
+            is_new = name not in self.pins and not matcher.is_right(name, value, self.problem.replay)
+            if is_new and self.is_plausible(name, value):
+                self.pins[name] = matcher.unrounded(name, value)
+                self._following = None
+
+    def is_plausible(self, name: str, value: Value) -> bool:
+        """Nothing follows from a stock value, such as 0 or 1, or from an impossible one."""
+        quantity, cells = self.problem.model.quantities[name], cells_of(value)
+        too_low = quantity.least is not None and min(cells) < quantity.least
+        too_high = quantity.most is not None and max(cells) > quantity.most
+        return not (too_low or too_high or all(abs(cell) in (0, 1) for cell in cells))
+
+    def with_verdict(self, *verdicts: Verdict) -> list[str]:
+        return [name for name, judgement in self.judgements.items() if judgement.verdict in verdicts]
+
+    def shows_own_work(self) -> bool:
+        """A short number can fit by chance, so it counts only where few wrong answers stand unexplained."""
+        if all(cell.denominator == 1 and abs(cell) <= GUESSABLE for name in self.entries for cell in self.cells(name)):
+            return False
+        signs = [name for name in self.own_work if self.depends_on_data(name)]
+        unexplained = [name for name in self.with_verdict(Verdict.INCORRECT) if name not in self.own_work]
+        is_strong = any(len(str(abs(cell.numerator))) > 3 for name in signs for cell in self.cells(name))
+        return bool(signs) and (is_strong or len(unexplained) <= 2 * len(signs))
+
+    def cells(self, name: str) -> Iterator[Rational]:
+        return (
+            cell for values in self.entries[name].readings[:1] for value in values.values() for cell in cells_of(value)
+        )
+
+    def depends_on_data(self, name: str) -> bool:
+        upstream = map(self.problem.model.upstream, self.problem.parts[name].names)
+        return any(not names.isdisjoint(self.problem.columns) for names in upstream)
+
+
+def mark_entries(problem: Problem, entries: Mapping[str, Entry]) -> Pass:
+    walk = Pass(problem, entries)
+    wrong = walk.with_verdict(Verdict.INCORRECT)
+    if wrong and entries[wrong[0]].readings:
+        if slip := _find_slip(walk, wrong):
+            walk = Pass(problem, entries, slip)
+        elif not walk.judgements[wrong[0]].mistakes:
+            _suspect_rounding(walk, wrong[0])
+    followed = walk.with_verdict(Verdict.FOLLOW_THROUGH)
+    if walk.pins and not walk.shows_own_work():
+        walk.pins.clear()
+        for name in followed:
+            notes = (note("marking.no_own_work"),)
+            walk.judgements[name] = replace(walk.judgements[name], verdict=Verdict.INCORRECT, credit=ZERO, notes=notes)
+    return walk
+
+
+def fitting(slip: Slip, part: Part, entry: Entry) -> Values | None:
+    """The reading that is right for the table as the student copied it."""
+    matcher = Matcher(slip.problem, part)
+    try:
+        for values in entry.readings:
+            if matcher.by_hand(values, slip.problem.replay) and is_consistent(slip.problem, part, entry, values):
+                return values
+    except (Undefined, TooLarge):
+        pass  # the slip leaves a table that has no line
+    return None
+
+
+def _find_slip(walk: Pass, wrong: list[str]) -> Slip | None:
+    """A slip must give the first wrong answer, and be borne out by the others."""
+    problem, entries, (first, *others) = walk.problem, walk.entries, wrong
+    part, entry = problem.parts[first], entries[first]
+    is_named = bool(walk.judgements[first].mistakes)
+    if is_named and not others:
+        return None
+    is_exact = part.kind == "value" and all(isinstance(one, Rational) for one in reached(problem.replay, part.answer))
+    slips = [*rows_left_out(problem), *rows_left_out(problem, keeping_n=True)]
+    if is_exact and others:
+        slips += miscopies_behind(problem, part.answer, entry.readings[0][part.answer])
+
+    def fits(slip: Slip, name: str) -> bool:
+        return bool(fitting(slip, problem.parts[name], entries[name]))
+
+    slips = [slip for slip in slips if may_explain(problem, slip.problem.exact, entry.readings) and fits(slip, first)]
+    support = [sum(fits(slip, name) for name in others) for slip in slips]
+    if any(support):
+        return slips[support.index(max(support))]
+    alone = (slip for slip in slips if slip.id == ROW_LEFT_OUT and not is_named)
+    return next((slip for slip in alone if is_exact or all(fits(slip, name) for name in entries)), None)
+
+
+def _suspect_rounding(walk: Pass, name: str) -> None:
+    if rounded_too_early(walk.problem, walk.problem.parts[name], walk.entries[name].readings):
+        walk.judgements[name] = replace(walk.judgements[name], mistakes=("rounded-too-early",))

@@ -1,0 +1,111 @@
+"""What the marker is given: an exercise's parts and formulas, with one student's numbers."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from gradekit.marking.proofs.claim import Claim
+from gradekit.maths.linear import Value
+from gradekit.maths.numbers import ONE, Precision, Rational
+from gradekit.maths.tree import Symbol, walk
+from gradekit.regression.quantities import Model, Text, route
+from gradekit.regression.working import Replay, Working
+
+SIGNIFICANT_DIGITS = 3
+
+# Students may name the coefficients in any of the usual notations, whichever the sheet prints.
+ALIASES = tuple(
+    (spelling, name)
+    for name, greek, digit in (("a", "alpha", 0), ("b", "beta", 1))
+    for spelling in (f"{name}hat", f"{greek}hat", f"b{digit}", f"b_{digit}", f"bhat_{digit}", f"betahat_{digit}")
+)
+
+Kind = Literal["value", "line", "substitution", "symbolic", "proof", "choice", "text"]
+NotNegative = Annotated[float, Meta(ge=0, le=1e9)]
+
+
+class Tolerance(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A fixed margin, in place of the range of honest workings. With both set, the wider holds."""
+
+    absolute: NotNegative = 0
+    relative: NotNegative = 0
+
+    def around(self, value: Rational) -> Rational:
+        return max(Rational(str(self.absolute)), Rational(str(self.relative)) * abs(value))
+
+
+class Option(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    text: Text = ""
+    right: bool = False
+    when: str | tuple[str, ...] = ()  # right for the students whose numbers meet these conditions
+
+
+class Part(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, dict=True):
+    kind: Kind = "value"
+    answer: str = ""  # a quantity's name; for a line, a substitution or a symbolic part, a formula
+    mistakes: dict[str, str | tuple[str, ...]] = {}  # of a symbolic part
+    symbols: tuple[str, ...] = ()  # names that a symbolic answer may use, besides the usual ones
+    claim: Claim | None = None
+    options: tuple[Option, ...] = ()
+    points: NotNegative = 1
+    decimals: Annotated[int, Meta(ge=0, le=12)] | None = None
+    tolerance: Tolerance | None = None
+    text: Text = ""
+    solution: Text = ""
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The quantities whose values a student writes in this part."""
+        if self.kind not in ("line", "substitution"):
+            return (self.answer,) if self.kind == "value" else ()
+        sides = route(self.answer.split("=")[-1 if self.kind == "line" else 0]).node
+        return tuple(node.name for node in walk(sides) if isinstance(node, Symbol) and node.name not in ("x", "z"))
+
+
+class Rounding(Struct, frozen=True, omit_defaults=True):
+    """What a sheet says of precision: the places to keep in working, and those of each asked quantity."""
+
+    working: int
+    asked: dict[str, int] = {}
+
+
+class Problem:
+    def __init__(
+        self,
+        model: Model,
+        parts: Mapping[str, Part],
+        inputs: Mapping[str, Value],
+        rounding: Rounding,
+        orders: Mapping[str, tuple[int, ...]] | None = None,
+        follow_through: Rational = ONE,
+    ) -> None:
+        self.model, self.parts, self.inputs, self.rounding = model, parts, inputs, rounding
+        self.orders = orders or {}  # for each choice part, which option stands first, second, ...
+        self.follow_through = follow_through
+        self.exact = Working(model, inputs)
+
+    @cached_property
+    def replay(self) -> Replay:
+        return Replay(self.exact, self.precision)
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return [name for name, value in self.inputs.items() if isinstance(value, tuple)]
+
+    def precision(self, name: str) -> Precision:
+        """How finely a quantity is kept; the name "" stands for a step inside a formula."""
+        quantity = self.model.quantities.get(name)
+        if quantity and quantity.digits:
+            return Precision(0, quantity.digits)
+        if quantity and quantity.places is not None:
+            return Precision(quantity.places)
+        if name in self.rounding.asked:
+            return Precision(self.rounding.asked[name])
+        return Precision(self.rounding.working, SIGNIFICANT_DIGITS)
+
+    def altered(self, inputs: Mapping[str, Value] | None = None, rounding: Rounding | None = None) -> "Problem":
+        problem = Problem(self.model, self.parts, inputs or self.inputs, rounding or self.rounding, self.orders)
+        problem.exact = problem.exact if inputs else self.exact
+        return problem

@@ -1,0 +1,50 @@
+"""Slips in copying the table, which change every later answer and must cost only once."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from gradekit.marking.problem import Problem
+from gradekit.maths.numbers import ZERO, Rational, Undefined, places_in, rounded
+
+ROW_LEFT_OUT, MISCOPIED = "row-left-out", "miscopied-value"
+MAX_ROWS = 60  # nobody copies a longer table by hand
+
+
+class Slip(Struct, frozen=True):
+    id: str
+    row: int  # from 1
+    problem: Problem  # as the student saw it
+
+
+def rows_left_out(problem: Problem, *, keeping_n: bool = False) -> Iterator[Slip]:
+    """With `keeping_n`, the row is missing from the sums but still counted."""
+    gap = (ZERO,) if keeping_n else ()
+    for row in _rows(problem):
+        columns = {name: problem.inputs[name][:row] + gap + problem.inputs[name][row + 1 :] for name in problem.columns}
+        inputs = {**problem.inputs, **columns, "n": problem.inputs["n"] - (not keeping_n)}
+        yield Slip(ROW_LEFT_OUT, row + 1, problem.altered(inputs))
+
+
+def miscopied(problem: Problem, column: str, row: int, change: Rational) -> Slip:
+    values = list(problem.inputs[column])
+    values[row] += change
+    return Slip(MISCOPIED, row + 1, problem.altered({**problem.inputs, column: tuple(values)}))
+
+
+def miscopies_behind(problem: Problem, name: str, typed: Rational) -> Iterator[Slip]:
+    """For each cell of the table, the miscopy that would give this value, were the quantity linear in the cell."""
+    for column in sorted(problem.model.upstream(name).intersection(problem.columns)):
+        places = max(places_in(value) or 0 for value in problem.inputs[column])
+        for row in _rows(problem):
+            try:
+                rate = miscopied(problem, column, row, Rational(1)).problem.exact[name] - problem.exact[name]
+            except Undefined:
+                continue
+            if change := rate and rounded((typed - problem.exact[name]) / rate, places):
+                yield miscopied(problem, column, row, change)
+
+
+def _rows(problem: Problem) -> range:
+    n = int(problem.inputs["n"])
+    return range(n if 3 < n <= MAX_ROWS else 0)

@@ -1,0 +1,42 @@
+"""A story: what x and y are, and how they are related."""
+
+from msgspec import Struct
+
+from gradekit.regression.quantities import Text
+
+Span = tuple[float, float]
+
+
+class Variable(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    name: Text
+    unit: Text = ""
+    range: Span = (0, 0)  # a table with a value outside it is drawn again
+    step: float = 1  # values are multiples of this
+    tidy_step: float | None = None
+    per: Text = ""  # one more unit of it, in words: "one more year of age"
+    slope: Span = (0, 0)  # of a second regressor
+
+
+class Law(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Each student's true intercept and slope are drawn from these spans."""
+
+    slope: Span
+    noise: float  # the errors' standard deviation
+    intercept: Span = (0, 0)
+
+
+class Story(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    text: Text
+    x: Variable
+    y: Variable
+    z: Variable | None = None  # a second regressor
+    line: Law | None = None
+    root: Law | None = None  # y against the square root of x
+    origin: Law | None = None  # a line through the origin
+    format: int = 1
+
+    def law(self, design: str) -> Law | None:
+        """The law that a design of table follows, if this story can be told that way."""
+        if design == "plane" and not self.z:
+            return None
+        return {"root": self.root, "origin": self.origin}.get(design, self.line)

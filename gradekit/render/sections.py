@@ -1,0 +1,186 @@
+"""One exercise as it stands on a student's sheet and in their worked solution."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from msgspec import Struct
+
+from gradekit.course.keys import answer_lines, asked_places
+from gradekit.course.model import Assignment, Task, in_language
+from gradekit.course.variants import Draw, problem_of
+from gradekit.marking.problem import Part
+from gradekit.marking.proofs.claim import printed_goal, printed_premises, printed_stage
+from gradekit.maths.linear import Linear, Matrix
+from gradekit.maths.numbers import Rational
+from gradekit.maths.tree import Sum, Symbol
+from gradekit.regression.designs import COLUMNS
+from gradekit.regression.quantities import Text
+from gradekit.render.content import Source, Table, Tex
+from gradekit.render.messages import points_text
+from gradekit.render.notation import Symbols
+from gradekit.render.steps import column_text
+from gradekit.render.templating import Templates
+from gradekit.render.wording import Wording
+from gradekit.render.words import counted, word
+
+TABLE_WIDTH = 12  # observations in one strip of the data table
+
+
+class Question(Struct, frozen=True):
+    name: str  # in full
+    kind: str  # as in Part, with "value" told apart into number, matrix, list, expression and equation
+    text: Source
+    points: str
+    precision: str
+    options: list[Source]
+    premises: list[Tex]
+    goal: Tex | None
+    stage: str
+
+    @property
+    def label(self) -> str:
+        return f"[{', '.join(filter(None, [self.name, self.precision]))}]"
+
+
+class Step(Struct, frozen=True):
+    why: Source
+    formula: Tex
+
+
+class Worked(Struct, frozen=True):
+    question: Question
+    steps: list[Step]
+    answer: list[Tex]
+    remark: Source
+
+
+class Section:
+    def __init__(self, assignment: Assignment, task: Task, draw: Draw, templates: Templates, symbols: Symbols) -> None:
+        self.task, self.templates, self.symbols, self.language = task, templates, symbols, assignment.language
+        self.problem = problem_of(assignment, task, draw)
+        self._story = task.stories.get(draw.story)
+        self._public = Wording(task, self._story, self.problem, symbols, is_solution=False)
+        self._names = self._public.names()
+
+    @cached_property
+    def solved(self) -> Wording:
+        return Wording(self.task, self._story, self.problem, self.symbols, is_solution=True)
+
+    def say(self, text: Text, place: str, *, solved: bool = False) -> Source:
+        if not text:
+            return Source()
+        names = self.solved.names() if solved else self._names
+        return self.templates.wording(in_language(text, self.language), names, file=self.task.source, place=place)
+
+    @property
+    def columns(self) -> Sequence[str]:
+        exercise = self.task.exercise
+        return COLUMNS.get(exercise.design, ()) if exercise.table is None else exercise.table
+
+    @cached_property
+    def statement(self) -> dict[str, object]:
+        """The names that templates/statement.md reads."""
+        exercise = self.task.exercise
+        places = counted("sheet.places", self.language, str(self.problem.rounding.working))
+        has_numbers = any(part.names and not part.tolerance for part in exercise.part.values())
+        return {
+            "title": in_language(exercise.title, self.language) or self.task.id,
+            "points": self._points(sum(Rational(str(part.points)) for part in exercise.part.values())),
+            "story": self.say(self._story.text if self._story else "", "story"),
+            "tables": self._data_tables(),
+            "intro": self.say(exercise.intro, "intro"),
+            "rounding": word("sheet.rounding", self.language, places=places) if has_numbers else "",
+            "questions": list(self.questions.values()),
+        }
+
+    @cached_property
+    def questions(self) -> dict[str, Question]:
+        return {name: self._question(name, part) for name, part in self.problem.parts.items()}
+
+    def solution(self) -> dict[str, object]:
+        """The statement with the working table, each part worked, and the exercise's closing words."""
+        exercise, model = self.task.exercise, self.task.model
+        needed = model.in_order([*(name for part in exercise.part.values() for name in part.names), *exercise.working])
+        done: set[str] = set()
+        return self.statement | {
+            "working": self.solved.steps.table(self.columns, needed) if self.columns else "",
+            "worked": [self.worked(name, done) for name in exercise.part],
+            "closing": self.say(exercise.solution, "solution", solved=True),
+        }
+
+    def worked(self, name: str, done: set[str]) -> Worked:
+        """One part's steps, less those already `done`; it adds its own to them."""
+        part, model = self.problem.parts[name], self.task.model
+        steps = []
+        for quantity in model.in_order(part.names):
+            is_asked = part.kind == "value" and quantity == part.answer
+            is_table_total = isinstance(model.main_route(quantity).node, Sum) and self.columns
+            if is_asked or not (quantity in done or is_table_total):
+                why = self.say(model.quantities[quantity].why, f"quantity.{quantity}.why", solved=True)
+                steps.append(Step(why, self.solved.steps.step(quantity)))
+                done.add(quantity)
+        show = self.symbols.latex if part.kind in ("symbolic", "proof") else self.symbols.numbers
+        answer = [Tex(show(line)) for line in answer_lines(self.problem, name)]
+        return Worked(
+            self.questions[name], steps, answer, self.say(part.solution, f"part.{name}.solution", solved=True)
+        )
+
+    def _question(self, name: str, part: Part) -> Question:
+        claim = part.claim
+        goal = printed_goal(claim) if claim else None
+        return Question(
+            self.task.full_name(name),
+            self._kind(part),
+            self.say(part.text, f"part.{name}.text") or self._default_text(part),
+            self._points(Rational(str(part.points))),
+            self._precision(part),
+            [self.say(part.options[at].text, f"part.{name}.options") for at in self.problem.orders.get(name, ())],
+            [Tex(self.symbols.latex(premise)) for premise in printed_premises(claim)] if claim else [],
+            Tex(self.symbols.latex(goal)) if goal else None,
+            printed_stage(claim, self.language) if claim else "",
+        )
+
+    def _kind(self, part: Part) -> str:
+        if part.kind != "value":
+            return part.kind
+        value = self.problem.exact[part.answer]
+        if isinstance(value, Linear):
+            return "equation" if self.task.model.is_equation(part.answer) else "expression"
+        return "matrix" if isinstance(value, Matrix) else "list" if isinstance(value, tuple) else "number"
+
+    def _default_text(self, part: Part) -> Source:
+        name, model = part.answer, self.task.model
+        symbol = Tex(self.symbols.latex(Symbol(name, Symbol("i") if model.main_route(name).is_column else None)))
+        called = self.say(model.quantities[name].name, f"quantity.{name}.name")
+        return Source(self.templates.word("sheet.find" if called else "sheet.find_symbol", name=called, symbol=symbol))
+
+    def _precision(self, part: Part) -> str:
+        if not part.names:
+            return ""
+        language, digits = self.language, self.task.model.quantities[part.names[0]].digits
+        if digits:
+            return word("sheet.digits", language, digits=digits)
+        return counted("sheet.places", language, str(max(asked_places(self.problem, name) for name in part.names)))
+
+    def _points(self, points: Rational | int) -> str:
+        return counted("sheet.points", self.language, points_text(Rational(points), self.language))
+
+    def _data_tables(self) -> list[Table]:
+        """Observations run across the page, in as many strips as they need."""
+        if not self.columns:
+            return []
+        rows = [(self._row_label(name), column_text(self.problem.inputs[name], self.language)) for name in self.columns]
+        n = len(rows[0][1])
+        width = -(-n // -(-n // TABLE_WIDTH))
+        return [
+            Table(
+                [Tex("i"), *range(start + 1, min(n, start + width) + 1)],
+                [[label, *cells[start : start + width]] for label, cells in rows],
+                align="l",
+            )
+            for start in range(0, n, width)
+        ]
+
+    def _row_label(self, column: str) -> object:
+        symbol, label = Tex(self.symbols.latex(Symbol(column, Symbol("i")))), self._public.label(column)
+        return self.templates.word("sheet.row", symbol=symbol, label=label) if label else symbol
