@@ -48,6 +48,10 @@ def _parser() -> ArgumentParser:
     listing = command("list", "Show the exercises, or one exercise's parts and options.")
     listing.add_argument("exercise", metavar="EXERCISE", nargs="?")
 
+    verify = command("verify", "Try an assignment on simulated students before it goes out.")
+    verify.add_argument("assignment", metavar="ASSIGNMENT", type=Path)
+    verify.add_argument("--count", metavar="N", type=int, default=200, help="variants to try (default: 200)")
+
     check = command("check", "Check your own answers, against the sheet.json beside them.")
     check.add_argument("answers", metavar="ANSWERS", type=Path)
     check.add_argument("--json", action="store_true", help="print one line of JSON")

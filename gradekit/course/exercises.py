@@ -79,7 +79,7 @@ def find_stories(name: str, design: str, folder: Path | None) -> dict[str, Story
         if is_named and path.suffix.lower() == ".toml" and path.is_file():
             suitable = {name: story} if (story := read_story(path)).law(design) else {}
             break
-    found = {name: story for key, story in suitable.items() if key.lower() == name.lower()}
+    found = {key: story for key, story in suitable.items() if key.lower() == name.lower()}
     if not found:
         fix = suggest(name, suitable) or f"Give the story a law for the {design} design."
         raise InputError(f'There is no story "{name}" for this exercise.', place="story", fix=fix)

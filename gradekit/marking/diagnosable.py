@@ -11,7 +11,6 @@ from gradekit.maths.numbers import Precision, Rational, TooLarge, Undefined, hal
 from gradekit.regression.working import MistakenWorking, Working
 
 UNBOUNDED = "rounded-too-early"
-MISCOPY_SIZE = 1 / 7  # of the standard deviation of y
 HARDEST_ROWS = 4  # a miscopy moves the line least where x is near its mean
 LADDER = ((0, 0), (0, 1), (1, 1), (1, 2), (2, 2), (2, 3), (3, 4))  # extra places in working, extra digits in the slope
 
@@ -71,15 +70,17 @@ def _slip_trials(problem: Problem, names: list[str], expose: tuple[str, ...]) ->
     if not (expose and names):
         return
     yield from ((ROW_LEFT_OUT, slip.problem.exact, names) for slip in rows_left_out(problem))
-    x, y = ([float(value) for value in problem.inputs[name]] for name in "xy")
-    centre, change = sum(x) / len(x), Rational(f"{_deviation(y) * MISCOPY_SIZE:.3g}")
+    x = problem.inputs["x"]
+    centre, change = sum(x) / len(x), miscopy_size(problem)
     for row in sorted(range(len(x)), key=lambda row: abs(x[row] - centre))[:HARDEST_ROWS]:
         yield MISCOPIED, miscopied(problem, "y", row, change).problem.exact, list(expose)
 
 
-def _deviation(values: list[float]) -> float:
-    mean = sum(values) / len(values)
-    return float((sum((value - mean) ** 2 for value in values) / len(values)) ** 0.5)
+def miscopy_size(problem: Problem) -> Rational:
+    """The least miscopy that must not pass: a seventh of the standard deviation of y, to two digits."""
+    y = [float(value) for value in problem.inputs["y"]]
+    mean = sum(y) / len(y)
+    return Rational(f"{(sum((value - mean) ** 2 for value in y) / len(y)) ** 0.5 / 7:.2g}")
 
 
 class _Check:

@@ -159,10 +159,8 @@ class Pass:
 
     def is_plausible(self, name: str, value: Value) -> bool:
         """Nothing follows from a stock value, such as 0 or 1, or from an impossible one."""
-        quantity, cells = self.problem.model.quantities[name], cells_of(value)
-        too_low = quantity.least is not None and min(cells) < quantity.least
-        too_high = quantity.most is not None and max(cells) > quantity.most
-        return not (too_low or too_high or all(abs(cell) in (0, 1) for cell in cells))
+        cells = cells_of(value)
+        return self.problem.model.quantities[name].allows(cells) and not all(abs(cell) in (0, 1) for cell in cells)
 
     def with_verdict(self, *verdicts: Verdict) -> list[str]:
         return [name for name, judgement in self.judgements.items() if judgement.verdict in verdicts]

@@ -1,7 +1,7 @@
 """Each quantity, declared once, and the graph that their formulas make."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
 
 from msgspec import Struct
@@ -42,6 +42,9 @@ class Quantity(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     symbol: str = ""  # how it is printed, as a formula; by default its name
     name: Text = ""
     why: Text = ""  # its step in the worked solution
+
+    def allows(self, cells: Collection[Value]) -> bool:
+        return (self.least is None or min(cells) >= self.least) and (self.most is None or max(cells) <= self.most)
 
 
 class Route(Struct, frozen=True, dict=True):
@@ -131,6 +134,12 @@ class Model:
     def touches(self, names: Iterable[str], altered: Iterable[str]) -> bool:
         """Whether any of the names can be worked out from one of the altered quantities."""
         return any(not self.upstream(name).isdisjoint(altered) for name in names)
+
+    def route_through(self, name: str, altered: Collection[str]) -> Route:
+        """The route by which a change to those quantities reaches this one: the main route, if it can."""
+        if not set(altered).isdisjoint(self.in_order([name])):
+            return self.main_route(name)
+        return next(way for way in self.follow_routes(name) + self.routes(name) if self.touches(way.needs, altered))
 
     def in_order(self, names: Iterable[str]) -> list[str]:
         """These quantities and those in their main formulas, each after all that it needs."""

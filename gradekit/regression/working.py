@@ -41,13 +41,9 @@ class MistakenWorking(Working):
     def work_out(self, name: str) -> Value:
         if name in self.swaps:
             return self.swaps[name].value(self.right)
-        model = self.model
-        if not model.touches([name], self.swaps):
-            return self.right[name]
-        if not self.swaps.keys().isdisjoint(model.in_order([name])):
-            return super().work_out(name)
-        others = (*model.follow_routes(name), *model.routes(name))
-        return next(route for route in others if model.touches(route.needs, self.swaps)).value(self)
+        if self.model.touches([name], self.swaps):
+            return self.model.route_through(name, self.swaps).value(self)
+        return self.right[name]
 
 
 class Outcome(NamedTuple):

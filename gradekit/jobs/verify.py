@@ -1,0 +1,202 @@
+"""Trying an assignment on simulated students, before real ones meet it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from random import Random
+
+from msgspec import Struct
+
+from gradekit.course.issuing import draw_variant
+from gradekit.course.model import Assignment, Task
+from gradekit.course.variants import problem_of
+from gradekit.jobs.simulation import AS_THE_SHEET_SAYS, EXACT, MIXED, ByHand, Invented
+from gradekit.marking.diagnosable import miscopy_size
+from gradekit.marking.marker import judge
+from gradekit.marking.problem import Problem
+from gradekit.marking.slips import miscopied, rows_left_out
+from gradekit.marking.verdicts import Judgement, Verdict
+from gradekit.maths.linear import cells_of
+from gradekit.maths.numbers import Rational, TooLarge, Undefined, rounds_to
+from gradekit.regression.quantities import as_tuple
+from gradekit.regression.working import MistakenWorking, Working
+
+Outcome = tuple[str, float, float]  # a measure, how much counts towards it, and out of how much
+_EARNS = (Verdict.CORRECT, Verdict.FOLLOW_THROUGH)
+_FIXED_RULES = {"±0.01": lambda exact: Rational(1, 100), "±1%": lambda exact: abs(exact) / 100}
+
+
+class Measure(Struct, frozen=True):
+    says: str
+    least: float = 0
+    most: float = 1
+
+
+MEASURES = {
+    "exact": Measure("Exact workings with full marks", least=1),
+    "rounded": Measure("Rounded workings with full marks", least=0.999),
+    **{f"rounded {rule}": Measure(f"  that {rule} would pass") for rule in _FIXED_RULES},
+    "miscopied": Measure("One miscopied y that goes unnoticed", most=0.01),
+    **{f"miscopied {rule}": Measure(f"  that {rule} would pass") for rule in _FIXED_RULES},
+    "passed": Measure("Known mistakes marked correct", most=0),
+    "named": Measure("Known mistakes named", least=0.98),
+    "followed": Measure("Right steps after a wrong one that earn their points", least=0.99),
+    "guessed": Measure("Guessed sheets with any follow-through", most=0),
+    "copied": Measure("Points for a neighbour's numbers", most=0.1),
+}
+
+
+class Rate(Struct, frozen=True):
+    measure: Measure
+    count: float
+    total: float
+
+    @property
+    def share(self) -> float:
+        return self.count / self.total
+
+    @property
+    def is_met(self) -> bool:
+        return self.measure.least <= self.share <= self.measure.most
+
+
+def verify(assignment: Assignment, count: int = 200) -> dict[str, dict[str, Rate]]:
+    """The rates of each exercise, by its id, over `count` variants."""
+    counts: Counter[tuple[str, str]] = Counter()
+    totals: Counter[tuple[str, str]] = Counter()
+    for number in range(count):
+        for task, (measure, hits, out_of) in _try_variant(assignment, number):
+            counts[task, measure] += hits
+            totals[task, measure] += out_of
+    return {
+        task.id: {
+            name: Rate(measure, counts[task.id, name], totals[task.id, name])
+            for name, measure in MEASURES.items()
+            if totals[task.id, name]
+        }
+        for task in assignment.tasks
+    }
+
+
+def _try_variant(assignment: Assignment, number: int) -> list[tuple[str, Outcome]]:
+    own, neighbour = (draw_variant(assignment, "verify", f"{number}{side}") for side in ("", "n"))
+    outcomes = []
+    for task in assignment.tasks:
+        problem, other = (problem_of(assignment, task, variant.draws[task.id]) for variant in (own, neighbour))
+        outcomes += [(task.id, outcome) for outcome in _Trial(task, problem, Random(number)).outcomes(other)]
+    return outcomes
+
+
+class _Trial:
+    """Each kind of simulated student, on one variant."""
+
+    def __init__(self, task: Task, problem: Problem, random: Random) -> None:
+        self.task, self.problem, self.random = task, problem, random
+        self.numeric = [name for name, part in problem.parts.items() if part.names]
+        self.exposing = [name for name in self.numeric if problem.parts[name].answer in task.exercise.expose]
+
+    def outcomes(self, neighbour: Problem) -> Iterator[Outcome]:
+        yield from self.honest()
+        yield from self.symbolic_mistakes()
+        if self.numeric:
+            yield from self.mistakes()
+            yield from self.wrong_step()
+            yield from self.guesses()
+        if self.numeric and self.task.exercise.expose:
+            yield from self.table_slips()
+        if self.numeric and not self.task.data:
+            marks = self.mark(ByHand(neighbour, self.random, EXACT))
+            yield "copied", float(sum(marks[name].credit for name in self.numeric)), len(self.numeric)
+
+    def mark(self, student: ByHand) -> dict[str, Judgement]:
+        return judge(self.problem, student.answers())
+
+    def honest(self) -> Iterator[Outcome]:
+        for measure, habit in (("exact", EXACT), ("rounded", AS_THE_SHEET_SAYS), ("rounded", MIXED)):
+            student = ByHand(self.problem, self.random, habit)
+            marks = self.mark(student)
+            marked = (marks[name] for name, part in self.problem.parts.items() if part.kind != "text")
+            yield measure, all(one.verdict is Verdict.CORRECT for one in marked), 1
+            yield from self.fixed_rules(measure, student) if habit != EXACT else ()
+
+    def fixed_rules(self, measure: str, student: Working) -> Iterator[Outcome]:
+        pairs = [
+            pair
+            for name in self.task.exercise.expose
+            for pair in zip(cells_of(student[name]), cells_of(self.problem.exact[name]), strict=True)
+        ]
+        for rule, margin in _FIXED_RULES.items() if pairs else ():
+            yield f"{measure} {rule}", all(abs(typed - exact) <= margin(exact) for typed, exact in pairs), 1
+
+    def table_slips(self) -> Iterator[Outcome]:
+        problem, random = self.problem, self.random
+        change = miscopy_size(problem) * random.choice((-1, 1))
+        student = ByHand(
+            miscopied(problem, "y", random.randrange(int(problem.inputs["n"])), change).problem, random, MIXED
+        )
+        marks = self.mark(student)
+        yield "miscopied", all(marks[name].verdict is Verdict.CORRECT for name in self.exposing or self.numeric), 1
+        yield from self.fixed_rules("miscopied", student)
+        if slips := list(rows_left_out(problem)):
+            slip = random.choice(slips)
+            yield from self.diagnosis(slip.id, slip.problem.exact, ByHand(slip.problem, random, MIXED))
+
+    def mistakes(self) -> Iterator[Outcome]:
+        names = tuple(quantity for name in self.numeric for quantity in self.problem.parts[name].names)
+        for mistake in self.problem.model.mistakes_behind(names):
+            student = ByHand(self.problem, self.random, MIXED, mistake)
+            yield from self.diagnosis(mistake.id, MistakenWorking(self.problem.exact, mistake), student)
+
+    def diagnosis(self, mistake: str, exact: Working, student: ByHand) -> Iterator[Outcome]:
+        try:
+            changed = [name for name in self.numeric if self.is_changed(name, exact)]
+        except (Undefined, TooLarge):
+            return
+        if changed:
+            marks = self.mark(student)
+            yield "passed", all(marks[name].verdict is Verdict.CORRECT for name in changed), 1
+            yield "named", any(mistake in one.mistakes for one in marks.values()), 1
+
+    def is_changed(self, part: str, working: Working) -> bool:
+        problem = self.problem
+        for name in problem.parts[part].names:
+            wrong, right = cells_of(working[name]), cells_of(problem.exact[name])
+            if problem.model.is_equation(name) and wrong[0]:
+                wrong = tuple(cell * right[0] / wrong[0] for cell in wrong)
+            places = problem.precision(name).places_for
+            if not all(rounds_to(cell, exact, places(exact)) for cell, exact in zip(wrong, right, strict=False)):
+                return True
+        return False
+
+    def symbolic_mistakes(self) -> Iterator[Outcome]:
+        for name, part in self.problem.parts.items():
+            for mistake, texts in part.mistakes.items():
+                judgement = judge(self.problem, {name: self.random.choice(as_tuple(texts))})[name]
+                yield "passed", judgement.verdict is Verdict.CORRECT, 1
+                yield "named", mistake in judgement.mistakes, 1
+
+    def wrong_step(self) -> Iterator[Outcome]:
+        """A substitution is left out: after a wrong value it may rightly fail to come out."""
+        parts, exact = self.problem.parts, self.problem.exact
+        numbers = [name for name in self.numeric if parts[name].kind == "value"]
+        numbers = [name for name in numbers if isinstance(exact[parts[name].answer], Rational)]
+        if numbers:
+            wrong = self.random.choice(numbers)
+            student = ByHand(self.problem, self.random, MIXED, slip_in=parts[wrong].answer)
+            marks = self.mark(student)
+            later = [
+                name for name in self.numeric[self.numeric.index(wrong) + 1 :] if parts[name].kind != "substitution"
+            ]
+            later = [name for name in later if marks[name].verdict is not Verdict.BLANK]
+            if _is_possible(student):
+                yield "followed", sum(marks[name].verdict in _EARNS for name in later), len(later)
+
+    def guesses(self) -> Iterator[Outcome]:
+        for numbers in (range(1), range(1, 2), range(1, 10)):
+            marks = self.mark(Invented(self.problem, self.random, numbers))
+            yield "guessed", any(one.verdict is Verdict.FOLLOW_THROUGH for one in marks.values()), 1
+
+
+def _is_possible(student: ByHand) -> bool:
+    """Whoever reaches a negative variance has not taken a right step."""
+    quantities = student.model.quantities
+    return all(quantities[name].allows(cells_of(value)) for name, value in student.items() if name in quantities)
