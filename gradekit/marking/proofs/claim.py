@@ -7,13 +7,18 @@ from msgspec import Struct
 from gradekit.maths.grammar import formula
 from gradekit.maths.tree import Node
 
-MOMENTS = frozenset({"E", "Var"})
+MOMENTS = frozenset({"E", "Var", "Cov"})
+
+
+class Wording(Struct, frozen=True, forbid_unknown_fields=True):
+    en: str = ""
+    ru: str = ""
 
 
 class Stage(Struct, frozen=True, forbid_unknown_fields=True):
     """A line that the proof must pass through, known by the names in it. `sum` and `E` count as names."""
 
-    says: dict[str, str]  # the request on the sheet, by language
+    says: Wording  # the request on the sheet
     has: tuple[str, ...]  # every one of these; "y ybar" is either name
     no_sum_of: tuple[str, ...] = ()  # "a y": no sum holds both names
     unless: str = ""  # a premise so near the goal that a proof from it needs no stage
@@ -50,7 +55,8 @@ def printed_goal(claim: Claim) -> Node | None:
 
 def printed_stage(claim: Claim, language: str) -> str:
     """The sentence that asks for the stage, or nothing."""
-    return claim.stage.says.get(language, next(iter(claim.stage.says.values()), "")) if claim.stage else ""
+    says = claim.stage.says if claim.stage else Wording()
+    return (says.ru or says.en) if language == "ru" else (says.en or says.ru)
 
 
 def model_proof(claim: Claim) -> tuple[Node, ...]:
