@@ -49,6 +49,7 @@ class _Parser:
         self.text, self.tokens, self.vocabulary = text, tokens, vocabulary
         self.at = self.nesting = self.open_sums = 0
         self.kind = tokens[0][0]
+        self.factors: dict[tuple[int, bool, bool], tuple[Node, int]] = {}  # read already, and where each ended
 
     def whole(self) -> Node:
         sides = [self.expression()]
@@ -96,6 +97,15 @@ class _Parser:
         return Quotient(top, bottom)
 
     def factor(self, *, alone: bool = False) -> Node:
+        """A Σ looks ahead and may give factors back. Reading them anew would double the work at every level."""
+        place = (self.at, alone, self.open_sums > 0)
+        if place not in self.factors:
+            self.factors[place] = self.new_factor(alone), self.at
+        node, self.at = self.factors[place]
+        self.kind = self.tokens[self.at][0]
+        return node
+
+    def new_factor(self, alone: bool) -> Node:
         self.nesting += 1
         if self.nesting > MAX_NESTING:
             raise self.error("too_deep")
