@@ -100,3 +100,11 @@ def test_delta_must_be_positive():
 def test_collinear_columns_are_named(criterion):
     with pytest.raises(InputError, match='"x" and "copy"'):
         criterion(X["x"], X | {"copy": X["x"]})
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_huber_gets_home_from_where_no_residual_is_within_delta(seed, monkeypatch):
+    data, design = table(seed, 9)
+    expected = least_huber(*data, mpq(1, 3)).loss
+    monkeypatch.setattr(robust._Simplex, "solve", lambda _: (mpq(1000),) * len(design.columns))
+    assert least_huber(*data, mpq(1, 3)).loss == expected

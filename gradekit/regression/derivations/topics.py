@@ -1,0 +1,31 @@
+"""The derivations by name. SymPy is loaded only when one is asked for."""
+
+from functools import cache
+from importlib import import_module
+
+from gradekit.errors import InputError, suggest
+from gradekit.notes import Note, note
+from gradekit.regression.derivations.steps import Derivation
+
+_MODULES = {  # each has a function named after the topic
+    "least-squares": "line",
+    "mean-point": "line",
+    "matrix-form": "matrices",
+    "unbiased": "estimators",
+    "variance": "estimators",
+    "through-origin": "line",
+}
+TOPICS = tuple(_MODULES)
+
+
+def title(topic: str) -> Note:
+    if topic not in TOPICS:
+        raise InputError(f'There is no derivation called "{topic}".', fix=suggest(topic, TOPICS))
+    return note(f"derive.{topic}")
+
+
+@cache
+def derive(topic: str) -> Derivation:
+    heading = title(topic)
+    module = import_module(f"{__package__}.{_MODULES[topic]}")
+    return Derivation(heading, tuple(getattr(module, topic.replace("-", "_"))().steps))
