@@ -112,6 +112,11 @@ def test_what_cannot_be_worked_out_goes_to_a_person(proof):
     assert check_proof(proof, claim_of("unbiased.slope")).notes[0].key == "proof.undecided"
 
 
+def test_sums_nested_in_brackets_are_read_once():
+    proof = "b = " + "Σx_i(" * 14 + "x" + ")" * 14  # reading each level twice would take minutes
+    assert check_proof("\n".join([proof] * 40), claim_of("unbiased.slope")).notes[0].key == "proof.bad_line"
+
+
 PIECES = "a b x_i y y_j xbar eps_i beta n w_i S 0 2 = = = + - * / ^ ( ) sum( E( Var( mean( sqrt( det( | , ; so =>"
 
 

@@ -159,6 +159,12 @@ class _Argument:
         if stage is None:
             return True
         given = [self.goal, *self.setting.printed, *(one for one in self.setting.premises if len(one.rests_on) > 1)]
-        pairs = [(step.left, step.right) for step in steps if not any(map(step.repeats, given))]
+        supported = [step for step in steps if step.rests_on and not step.has_sides_of(self.goal)]
+        in_play = {side.free for step in supported for side in (step.left, step.right)}
+        chained = {side.node for step in steps if step.rests_on for side in (step.left, step.right)}
+        relevant = [
+            step for step in steps if {step.left.node, step.right.node} <= chained or step.left.free in in_play
+        ]  # no stray identity
+        pairs = [(step.left, step.right) for step in relevant if not any(map(step.repeats, given))]
         forms = {form for left, right in pairs for form in ((left.node, right.node), (left.typed, right.typed))}
         return any(shows(stage, nodes) for nodes in {*forms, *((side,) for form in forms for side in form)})

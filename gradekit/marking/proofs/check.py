@@ -39,7 +39,7 @@ def check_proof(typed: str, claim: Claim, aliases: tuple[tuple[str, str], ...] =
 def _spelled(setting: Setting) -> tuple[frozenset[str], frozenset[str]]:
     """The names and the columns that a proof may mention without defining them."""
     columns = {name for name, (index, _) in setting.shorthand.items() if index}
-    return setting.names.union(setting.shorthand), setting.columns | columns
+    return setting.names.union(setting.shorthand, setting.point), setting.columns | columns
 
 
 def _judged(script: Script, setting: Setting) -> tuple[Verdict, *tuple[Note, ...]]:

@@ -35,7 +35,7 @@ class Claim(Struct, frozen=True, forbid_unknown_fields=True):
     stage: Stage | None = None
     also: tuple[str, ...] = ()  # other forms of the premises: accepted, but not printed
     shorthand: tuple[str, ...] = ()  # customary names, such as S_xx, that need no definition in the proof
-    point: tuple[str, ...] = ()  # what a column means with no index and outside any sum, as in "x = xbar"
+    point: tuple[str, ...] = ()  # what a name with no index means in a line where one stands alone: "x = xbar"
     random: tuple[str, ...] = ()
     observed: tuple[str, ...] = ()  # random too, and known in E(... | x)
 

@@ -103,7 +103,8 @@ class Writer(Struct):
         if node.name == "mean":
             is_column = isinstance(first, Symbol) and first.name in self.columns
             return Symbol(f"{first.name}bar") if isinstance(first, Symbol) and is_column else _mean(first)
-        if node.name in ("Var", "Cov") and not self.random:  # of the sample, with divisor n
+        of_column = isinstance(first, Symbol) and first.name in self.columns and not first.index
+        if node.name in ("Var", "Cov") and (of_column or not self.random):  # of the sample, with divisor n
             return Add((_mean(Product((first, last))), Negation(Product((_mean(first), _mean(last))))))
         if node.name == "E" and len(node.arguments) > 1 and not self.conditional:  # x is fixed
             return Call("E", (first,))

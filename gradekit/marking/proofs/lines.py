@@ -1,6 +1,7 @@
 """A typed proof as chains of equalities, each side with the number of its line."""
 
 import re
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -36,8 +37,8 @@ class Script(Struct):
 def read_script(lines: list[str], vocabulary: Vocabulary) -> Script:
     reader = _Reader(vocabulary)
     bulleted = len(lines) > 1 and all(map(_BULLET.match, lines))
-    for number, line in enumerate(lines, 1):
-        reader.take_line(line.lstrip()[1:] if bulleted else line, number)
+    for number, (line, following) in enumerate(pairwise([*lines, ""]), 1):
+        reader.take_line(line.lstrip()[1:] if bulleted else line, number, following.lstrip().startswith("="))
     reader.script.reading = [_as_tree(run) for run in reader.script.runs]
     return reader.script
 
@@ -53,9 +54,11 @@ class _Reader:
         self.dangling = False  # the last line ended with "="
         self.heading = ""  # a line of words alone, which leads up to the next
 
-    def take_line(self, line: str, number: int) -> None:
+    def take_line(self, line: str, number: int, is_continued: bool) -> None:
         found = passages(line, self.vocabulary)
         main = [passage for passage in found if "=" in passage.text or self.stands_alone(passage, found)]
+        if is_continued and found and not main and (self.open is None or "+" in found[-1].text):
+            main = found[-1:] if line.rstrip().endswith(found[-1].text) else []  # "Consider a + b*xbar"
         for passage in main:
             is_aside = passage.bracketed or (passage.is_aside and not all(one.is_aside for one in main))
             self.take(passage, number, is_aside)

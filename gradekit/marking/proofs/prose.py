@@ -17,17 +17,22 @@ _DERIVATIVE = re.compile(
     r"|\\frac\{\\partial [fSQL]\}\{\\partial [^=]{1,20}\}|\b[fSQL]\([^()=]{1,9}[,;][^()=]{1,9}\)"
 )
 _OPERATION = re.compile(r"(?:\s\||\s{2}/)\s*[:÷/*·×]\s*\(?[-−]?\w{1,2}\)?\s*$")  # "| : n" in the margin
+_GIVEN = re.compile(r"(?:\||\\mid) ?X ?= ?x")
 _BY_WHAT = re.compile(r"\b(by|на)\s+(?:\(?[-−]?\d\)?|[nп])(?=\s+[^-−+*/=\s]|\s*$)")
 _ARROW = (
     r"<?[-=]{1,2}>|[⇒⇔⟹⟺→↔⟶∴∵∎□■✓?∀•]|\\\\"
     r"|\\(?:(?:[Ll]ong)?(?:[Ll]eft)?[Rr]ightarrow|implies|iff|to|therefore|q?quad|forall|(?:black)?square|qed|Box)\b"
 )
+_DIVIDES = r"(?<=\s): (?:[(Σ∑]|sum|n\b)"
 _MARKS = re.compile(
-    rf"(?P<arrow>{_ARROW})|(?P<stop>;|:(?=\s|$)|(?<=[^\W\d])\:(?!=)(?=\S*\s*=)|(?<!\d)[,.]|[,.](?!\d)|!(?!=)|\s[—]\s)"
+    rf"(?P<arrow>{_ARROW})|(?P<stop>;|(?!{_DIVIDES}):(?=\s|$)|(?<=[^\W\d]):(?=\S{{0,40}} ?=)"
+    r"|(?<!\d)[,.]|[,.](?!\d)|!(?!=)|\s[—]\s)"
     r"|(?P<open>[(\[{])|(?P<close>[)\]}])|\\[a-zA-Z]+|"
     r"(?P<word>[a-zA-Zа-яА-ЯёЁα-ωΣȳӯŷâ](?:(?![⁰¹²³⁴-⁹])[\w\u0302-\u0305]|['’][a-z])*)"
 )
-_NUMBERING = re.compile(r"^\s*(?:\(\d\d?\)(?!\s*[*/])|\d\d?(?:\)|\.(?=\s)))|(?<=[^-+*/^=\s])\s+\((?:\d\d?|\*+)\)\s*$")
+_NUMBERING = re.compile(
+    r"^\s*(?:(?i:step|шаг) ?\d\d?|\(\d\d?\)(?!\s*[*/])|\d\d?(?:\)|\.(?=\s)))|(?<=[^-+*/^=\s])\s+\((?:\d\d?|\*+)\)\s*$"
+)
 _INEQUALITY = re.compile(r"[<>≠≤≥]|!=|\\(?:neq?|geq?|leq?)\b")
 _LOOK_LIKE_PRODUCTS = frozenset({"by", "be", "we", "any"})
 _SMALL_WORDS = frozenset("авусАВУС") | {"sum", "mean", "Sum", "Mean"}
@@ -52,7 +57,8 @@ class Passage(Struct, frozen=True):
     @property
     def is_partly_words(self) -> bool:
         """As in `the sum of x_i = n*xbar`, where the formula alone says something else."""
-        return bool(_OPERATOR_IN_WORDS.search(self.lead))
+        is_cut_short = self.lead[-1:].isalpha() and re.match(r"[-−+]\s|\d+\s", self.text)
+        return bool(is_cut_short or _OPERATOR_IN_WORDS.search(self.lead))
 
     @property
     def is_announced(self) -> bool:
@@ -63,6 +69,7 @@ def passages(line: str, vocabulary: Vocabulary) -> list[Passage]:
     line = _SPACING.sub(" ", _TEXT.sub(r" \1 ", _LAYOUT.sub(" ", line.replace("\\\\", "⇒"))))
     line = _BY_WHAT.sub(r"\1", _OPERATION.sub("", _RANGE.sub(",", line)))
     line = _DERIVATIVE.sub(" derivative ", _NUMBERING.sub("", line)).replace(":=", "=").replace("==", "=")
+    line = _GIVEN.sub("|x", line.lstrip().removeprefix("{") if "}" not in line else line)  # the brace of a system
     line, remarks = _without_remarks(line, vocabulary)
     asides = [Passage(one.text, one.lead, True) for remark in remarks for one in _split(remark, vocabulary)]
     return [*asides, *_split(line, vocabulary)]
@@ -78,7 +85,8 @@ def _without_remarks(line: str, vocabulary: Vocabulary) -> tuple[str, list[str]]
         elif mark["close"] and depth:
             depth -= 1
             inside = line[start + 1 : mark.start()]
-            if not depth and not line[start - 1 : start].strip() and (wordy or re.search(r"(?<![ijk])=", inside)):
+            is_apart = not line[start - 1 : start].strip() and not line[:start].rstrip().endswith(("+", "*", "/", "·"))
+            if not depth and is_apart and (wordy or re.search(r"(?<![ijk])=", inside)):
                 kept, end = kept + line[end:start], mark.end()
                 remarks.append(inside)
         elif mark["word"] and depth:
@@ -89,7 +97,8 @@ def _without_remarks(line: str, vocabulary: Vocabulary) -> tuple[str, list[str]]
 def _split(line: str, vocabulary: Vocabulary) -> Iterator[Passage]:
     lead, start = "", 0
     for begin, end, is_word in [*_breaks(line, vocabulary), (len(line), len(line), False)]:
-        text = _NUMBERING.sub("", line[start:begin]).strip()
+        text = _NUMBERING.sub("", line[start:begin]).strip(": \t")
+        text = text.rstrip("-–") if is_word else text  # a dash before a comment
         if text.strip("{}") and not _INEQUALITY.search(text):
             yield Passage(text, lead)
         lead = ("" if "=" in text else lead[-60:]) + (" " * is_word + line[begin:end])
@@ -116,5 +125,5 @@ def _is_prose(mark: re.Match[str], vocabulary: Vocabulary) -> bool:
         return not re.search(r"[_ᵢ\u0302-\u0305]", word)
     if _OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after):
         return False
-    is_bare_product = len(names) > 1 and word.isalpha() and not re.search("bar|hat|[ᵢα-ωȳ]", word)
+    is_bare_product = len(names) > 1 and word.isalpha() and not re.search("bar|hat|sum|[ᵢα-ωȳ]", word)
     return word in _SMALL_WORDS or (is_bare_product and not re.match(r"\s*(?:[xyȳΣ∑\\]|sum)", after))

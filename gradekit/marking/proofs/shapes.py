@@ -7,7 +7,9 @@ from gradekit.marking.proofs.claim import Stage
 from gradekit.marking.proofs.worlds import KEPT
 from gradekit.maths.numbers import ONE, ZERO
 from gradekit.maths.tree import (
+    Add,
     Call,
+    Negation,
     Node,
     Number,
     Power,
@@ -52,15 +54,23 @@ def shows(stage: Stage, nodes: Iterable[Node]) -> bool:
 
 
 def _trimmed(node: Node) -> Node:
-    """Without padding such as `0*sum(x_i)` or `S/S`."""
+    """Without padding such as `0*S`, `S - S` or `S/S`, where S is a sum."""
     node = map_children(node, _trimmed)
     if isinstance(node, Product) and Number(ZERO) in node.factors:
         return Number(ZERO)
+    if isinstance(node, Add):
+        return Add(_uncancelled(node.terms))
     if isinstance(node, Quotient):
         factors = node.top.factors if isinstance(node.top, Product) else (node.top,)
         same = [factor for factor in factors if marks(factor) == marks(node.bottom)]
         return Product((Number(ONE), *(one for one in factors if one not in same))) if same else node
     return node
+
+
+def _uncancelled(terms: tuple[Node, ...]) -> tuple[Node, ...]:
+    looks = [(isinstance(term, Negation), frozenset(marks(term).items())) for term in terms]
+    opposites = {(not is_negative, look) for is_negative, look in looks}
+    return tuple(term for term, look in zip(terms, looks, strict=True) if not (look in opposites and sums_in(term)))
 
 
 def with_sums_kept(node: Node, nested: bool = False) -> Node:
