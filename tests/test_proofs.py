@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from gradekit.errors import InputError
+from gradekit.marking.problem import ALIASES
 from gradekit.marking.proofs.check import check_proof, validate
 from gradekit.marking.proofs.claim import Claim, printed_goal, printed_premises, printed_stage, statement
 from gradekit.marking.verdicts import Verdict
@@ -35,7 +36,7 @@ def claim_of(part):
 
 @pytest.mark.parametrize(("part", "finding", "line", "proof"), CASES)
 def test_proof_gets_its_finding(part, finding, line, proof):
-    judgement = check_proof(proof, claim_of(part))
+    judgement = check_proof(proof, claim_of(part), ALIASES)
     first = judgement.notes[0]
     assert (first.key, list(first.details.values())) == (f"proof.{finding}", line)
     usual = Verdict.REVIEW if finding in FOR_A_PERSON else Verdict.INCORRECT

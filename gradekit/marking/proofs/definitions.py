@@ -24,10 +24,7 @@ from gradekit.maths.vocabulary import FUNCTIONS, Vocabulary
 MAX_NODES = 2500  # in a whole proof, once written out
 MAX_DEPTH = 80
 
-_OTHER_NOTATIONS = {
-    "b_0": "a", "b0": "a", "b_1": "b", "b1": "b", "alphahat": "a", "betahat": "b", "alpha_hat": "a", "beta_hat": "b",
-    "ahat": "a", "bhat": "b", "N": "n", "X": "x", "Y": "y", "Xbar": "xbar", "Ybar": "ybar",
-}  # fmt: skip
+_SPELLINGS = {"alpha_hat": "a", "beta_hat": "b", "N": "n", "X": "x", "Y": "y", "Xbar": "xbar", "Ybar": "ybar"}
 _OWN_COLUMN = re.compile(r"(?<![A-Za-z\\])([a-zA-Z]|lambda|gamma|[λγω])(?:_\{?[ijk]\b\}?|[ᵢⱼₖ]|[ij]\b)")
 _OWN_SCALAR = re.compile(r"(?<![\w\\])([DΔ]_?[ab012]?|V|(?:S|[TRE]SS)[A-Z]*_?[xyXY]{0,2})\s*:?=")
 
@@ -48,9 +45,7 @@ def vocabulary_for(
     }
     spellings |= {name: name for name in _OWN_SCALAR.findall(typed) if name not in spellings}
     known = names | {f"{name}bar" for name in columns} | {"sigma"}
-    return Vocabulary(
-        known, columns, FUNCTIONS | MOMENTS, tuple((_OTHER_NOTATIONS | spellings | dict(aliases)).items())
-    )
+    return Vocabulary(known, columns, FUNCTIONS | MOMENTS, tuple((_SPELLINGS | spellings | dict(aliases)).items()))
 
 
 def index_of(symbol: Symbol) -> str:

@@ -89,6 +89,7 @@ class Setting:
         drawn = {part.name for part in symbols} - means - {"n"}
         self.names = frozenset(drawn | means | {"n"})
         self.unknowns = frozenset(map(subject, facts))
+        self.parameters = drawn - self.columns - self.unknowns
         self.shorthand, self.point = _definitions(claim.shorthand), _definitions(claim.point)
 
         def world(size: int, held: list[Chain], redrawn: Iterable[str] = ()) -> World:

@@ -76,7 +76,10 @@ def _definitions(runs: list[Run], setting: Setting) -> dict[str, tuple[str, Node
             if not isinstance(name, Symbol) or name.name in {*setting.names, *own, *names_in(body)}:
                 continue
             is_settled = name.name.removesuffix("bar") in own or (name is nodes[-1] and names_in(body) & own.keys())
-            if name.name in setting.shorthand and (is_settled or _holds(name, body, customary)):
+            is_result = bool(
+                names_in(body) & setting.parameters
+            )  # S_xy = beta*S_xx claims something; it defines nothing
+            if name.name in setting.shorthand and (is_settled or is_result or _holds(name, body, customary)):
                 own[name.name] = setting.shorthand[name.name]
             elif not name.name.endswith("bar"):
                 own[name.name] = (index_of(name), body)
