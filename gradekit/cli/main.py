@@ -52,6 +52,29 @@ def _parser() -> ArgumentParser:
     verify.add_argument("assignment", metavar="ASSIGNMENT", type=Path)
     verify.add_argument("--count", metavar="N", type=int, default=200, help="variants to try (default: 200)")
 
+    generate = command("generate", "Issue one variant a student.")
+    generate.add_argument("assignment", metavar="ASSIGNMENT", type=Path)
+    whom = generate.add_mutually_exclusive_group()
+    whom.add_argument("--roster", metavar="FILE", type=Path, help="a class list, or your platform's gradebook")
+    whom.add_argument("--count", metavar="N", type=int, help="unnamed sheets: s001, s002, ...")
+    generate.add_argument("--out", metavar="DIR", type=Path, required=True, help="the class's folder")
+    generate.add_argument("--format", default="pdf,html", help="pdf, html, both (the default) or none")
+    generate.add_argument("--solutions", action="store_true", help="also write each student's worked solution")
+    generate.add_argument("--resit", metavar="STUDENT", action="append", default=[], help="issue fresh numbers")
+
+    grade = command("grade", "Mark a class. With no submissions, regrade the stored ones.")
+    grade.add_argument("dir", metavar="DIR", type=Path)
+    grade.add_argument("submissions", metavar="SUBMISSION", type=Path, nargs="*", help="files, folders, zips, tables")
+    grade.add_argument("--gradebook", metavar="FILE", type=Path, help="your platform's file, to be filled in")
+    grade.add_argument("--column", metavar="NAME", default="", help="the gradebook's column for these marks")
+    grade.add_argument("--no-feedback", action="store_true", help="write no feedback pages")
+    grade.add_argument("--json", action="store_true", help="print one line of JSON a student")
+
+    override = command("override", "Give a mark yourself. It survives regrades.")
+    for name in ("dir", "student", "part", "points"):
+        override.add_argument(name, metavar=name.upper())
+    override.add_argument("--reason", metavar="TEXT", required=True, help="the student reads this in their feedback")
+
     check = command("check", "Check your own answers, against the sheet.json beside them.")
     check.add_argument("answers", metavar="ANSWERS", type=Path)
     check.add_argument("--json", action="store_true", help="print one line of JSON")

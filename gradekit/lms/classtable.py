@@ -15,6 +15,8 @@ from gradekit.lms.directory import Directory
 from gradekit.lms.recognise import platform_of
 from gradekit.notes import Note, note
 
+DAMAGE = ("intake.became_error", "intake.became_date")  # notes on an answer that a spreadsheet spoiled
+
 _WHOLE_TEXT = (*moodle.ONLINE_TEXT, "answers", "ответы")
 _MONTH = f"(?:{'|'.join(forms.MONTHS)})"
 _DATE = re.compile(

@@ -16,7 +16,6 @@ from gradekit.lms.directory import Directory
 from gradekit.lms.entries import Entry, Unpacker
 from gradekit.lms.files import TABLES, read_file
 from gradekit.lms.platform import Sent
-from gradekit.lms.repeats import settle_repeats
 from gradekit.notes import note
 
 Item = Submission | Skipped
@@ -25,14 +24,18 @@ _ANSWERS_WORD = re.compile(r"answers?|ответы?", re.IGNORECASE)
 
 
 def read_submissions(paths: Iterable[Path], directory: Directory, parts: Collection[str]) -> list[Item]:
-    """Repeats are settled among those whose source names the student. Only a missing path is an error."""
+    """In the order given, repeats included. Only a missing path is an error."""
     paths = list(paths)
     for path in paths:
         if not path.exists():
             raise InputError("There is no such file or folder.", file=path, fix="Check its name.")
     reader = _Reader(directory, tuple(parts))
-    items = settle_repeats(item for path in paths for item in reader.read(path))
-    return [_unless_empty(item) if isinstance(item, Submission) else item for item in items]
+    items = [item for path in paths for item in reader.read(path)]
+    busy = {item.sender or item.student for item in items if isinstance(item, Submission) and _has_work(item)} - {""}
+    return [
+        item if isinstance(item, Skipped) or _has_work(item) or (item.sender or item.student) in busy else _empty(item)
+        for item in items
+    ]
 
 
 class _Reader:
@@ -165,9 +168,11 @@ def _unreadable(entry: Entry, error: InputError, student: str) -> Skipped:
     return Skipped(entry.source, note("intake.unreadable", problem=error), student)
 
 
-def _unless_empty(item: Submission) -> Item:
-    if item.answers or item.attachments:
-        return item
+def _has_work(item: Submission) -> bool:
+    return bool(item.answers or item.attachments)
+
+
+def _empty(item: Submission) -> Skipped:
     student = item.student or item.filed_under
     if remarks := [remark for remark in item.notes if {"text", "answer"} & set(remark.details)]:
         text = remarks[0].details.get("text") or "{name}: {answer}".format_map(remarks[0].details)

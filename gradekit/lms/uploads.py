@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple, SupportsFloat
+from typing import Any, BinaryIO, NamedTuple
 
 from gradekit.course.people import Student
 from gradekit.course.text import safe_name
@@ -24,18 +24,21 @@ class Feedback(NamedTuple):
 
 
 def zip_bytes(files: Iterable[tuple[str, bytes]]) -> bytes:
+    write_zip(files, out := io.BytesIO())
+    return out.getvalue()
+
+
+def write_zip(files: Iterable[tuple[str, bytes]], out: Path | BinaryIO) -> None:
     """The same files give the same bytes, on any system and any day."""
-    out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         for name, data in files:
             entry = zipfile.ZipInfo(name, _EPOCH)
             entry.create_system, entry.external_attr = 3, 0o100644 << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    return out.getvalue()
 
 
-def feedback_zip(pages: Iterable[Feedback]) -> tuple[bytes, list[Note]]:
-    """The zip, and a note for each student whom Canvas cannot pass feedback to."""
+def write_feedback(pages: Iterable[Feedback], out: Path) -> list[Note]:
+    """Write the zip, and give a note for each student whom Canvas cannot pass feedback to."""
     notes: list[Note] = []
     taken: set[str] = set()
 
@@ -46,7 +49,8 @@ def feedback_zip(pages: Iterable[Feedback]) -> tuple[bytes, list[Note]]:
             name = _unused(_entry_name(page), taken)
             yield name, page.text.encode("utf-8-sig") if name.endswith(".txt") else page.html.encode()
 
-    return zip_bytes(files()), notes
+    write_zip(files(), out)
+    return notes
 
 
 def _entry_name(page: Feedback) -> str:
@@ -64,14 +68,15 @@ def _unused(name: str, taken: set[str]) -> str:
     return name
 
 
-def moodle_handouts_zip(folders: Iterable[tuple[Student, Path]]) -> bytes | None:
-    """A feedback zip that gives each student their own folder's files; None if no participant number is known."""
+def write_moodle_handouts(folders: Iterable[tuple[Student, Path]], out: Path) -> None:
+    """A feedback zip that gives each student their own folder's files, if any participant number is known."""
     known = [(name, folder) for student, folder in folders if (name := moodle.feedback_folder(student))]
     files = ((name, file) for name, folder in known for file in sorted(folder.iterdir()) if file.is_file())
-    return zip_bytes((f"{name}/{file.name}", file.read_bytes()) for name, file in files) if known else None
+    if known:
+        write_zip(((f"{name}/{file.name}", file.read_bytes()) for name, file in files), out)
 
 
-def marks_workbook(rows: Iterable[Iterable[object]]) -> bytes:
+def marks_workbook(rows: Iterable[Iterable[Any]]) -> bytes:
     """An .xlsx file whose first row is the header. Give numbers as numbers; a `str` stays text."""
     from xlsxwriter import Workbook
 
@@ -84,7 +89,7 @@ def marks_workbook(rows: Iterable[Iterable[object]]) -> bytes:
             for at, cell in enumerate(row):
                 if number == 0:
                     sheet.set_column(at, at, max(len(str(cell)) + 2, 24 if at < 2 else 8))
-                if isinstance(cell, SupportsFloat):
+                if cell is not None and not isinstance(cell, str):
                     sheet.write_number(number, at, float(cell))
                 elif cell:
                     sheet.write_string(number, at, _literal(str(cell)), None if number else bold)

@@ -1,0 +1,31 @@
+from argparse import Namespace
+
+from gradekit.cli.progress import shown, tell, terminal_runner
+from gradekit.jobs.generate import generate
+from gradekit.jobs.printing import HANDOUTS
+from gradekit.render.words import say, word
+
+
+def run(options: Namespace) -> None:
+    formats = [name for name in options.format.lower().replace(",", " ").split() if name != "none"]
+    with terminal_runner() as runner:
+        done = generate(
+            options.assignment,
+            options.out,
+            roster=options.roster,
+            count=options.count,
+            formats=formats,
+            solutions=options.solutions,
+            resit=options.resit,
+            runner=runner,
+        )
+    language, handouts = done.assignment.language, done.folder / HANDOUTS
+    for note in done.notes:
+        tell(say(note, language))
+    counts = {"total": len(done.issues), "new": len(done.new), "written": done.written}
+    print(word("jobs.generated", language, folder=handouts, **counts))
+    for issue in done.new:
+        if issue.attempt > 1:
+            print(shown(word("jobs.resit", language, student=issue.student, folder=handouts / issue.folder)))
+    print(*(f"  {path}" for path in done.files), sep="\n")
+    tell(word("jobs.hand_out", language, folder=done.folder))

@@ -1,0 +1,63 @@
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import json
+
+from gradekit.cli.progress import shown, tell, terminal_runner
+from gradekit.jobs.grade import Graded, grade
+from gradekit.jobs.summary import called, moved, said
+from gradekit.render.messages import marks_json
+from gradekit.render.words import say, word
+
+MAX_LINES = 20  # of a kind that the report lists too
+
+
+def run(options: Namespace) -> int:
+    with terminal_runner() as runner:
+        graded = grade(
+            options.dir,
+            options.submissions,
+            gradebook=options.gradebook,
+            column=options.column,
+            feedback=not options.no_feedback,
+            runner=runner,
+        )
+    for line in _messages(graded):
+        tell(line)
+    for line in _summary(graded):
+        tell(line) if options.json else print(shown(line))
+    for result in graded.results if options.json else ():
+        if result.status != "missing":
+            print(json.encode(marks_json(graded.assignment, result.student.id, result.marks)).decode())
+    return 0 if graded.is_complete else 1
+
+
+def _messages(graded: Graded) -> Iterator[str]:
+    language, results = graded.assignment.language, graded.results
+    yield from (say(note, language) for note in graded.notes)
+    for lines in (
+        [f"{item.source}: {say(item.reason, language)}" for item in graded.skipped if item.settled],
+        [f"{called(one.student)}: {said(one.notes, language)}" for one in results if one.notes],
+        [word("jobs.in_review", language, student=called(one.student)) for one in results if one.status == "review"],
+    ):
+        yield from _some(lines, language)
+    yield from (f"{item.source}: {say(item.reason, language)}" for item in graded.skipped if not item.settled)
+    for fault, student in {fault: one.student for one in results for fault in one.faults}.items():
+        yield f"{word('jobs.fault', language, student=called(student))}\n{fault}"
+
+
+def _summary(graded: Graded) -> Iterator[str]:
+    language, counts = graded.assignment.language, Counter(str(result.status) for result in graded.results)
+    statuses = {status: counts[status] for status in ("marked", "review", "missing")}
+    yield word("jobs.graded", language, **statuses, skipped=sum(not item.settled for item in graded.skipped))
+    yield from _some(["{}: {} ({})".format(*moved(one, language)) for one in graded.results if one.moves], language)
+    if graded.copies:
+        yield word("jobs.copies", language, count=len(graded.copies))
+    yield from (f"  {path}" for path in graded.files)
+
+
+def _some(lines: list[str], language: str) -> Iterator[str]:
+    yield from lines[:MAX_LINES]
+    if len(lines) > MAX_LINES:
+        yield word("jobs.more", language, count=len(lines) - MAX_LINES)

@@ -1,0 +1,116 @@
+"""The files in results/: each made from the marks, and all put in place together."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+from gradekit.course.model import Assignment
+from gradekit.course.people import Student
+from gradekit.course.tables import csv_bytes
+from gradekit.course.variants import Marks
+from gradekit.errors import InputError
+from gradekit.jobs.review import HEADER, REVIEW
+from gradekit.jobs.scoring import FEEDBACK, Result, Scored
+from gradekit.jobs.workspace import OUT_OF_DATE, move, put
+from gradekit.lms.directory import CANVAS
+from gradekit.lms.gradebook import Filled, Gradebook, Score
+from gradekit.lms.uploads import Feedback, marks_workbook, write_feedback
+from gradekit.maths.numbers import ZERO, Rational
+from gradekit.notes import Note
+from gradekit.render.messages import as_json, message, points_text, verdict_name
+from gradekit.render.words import word
+
+GRADES, WORKBOOK, GRADEBOOK, REPORT, FEEDBACK_ZIP = (
+    "grades.csv", "grades.xlsx", "gradebook.csv", "report.html", "feedback.zip",
+)  # fmt: skip
+FILES = (REVIEW, FEEDBACK, FEEDBACK_ZIP, GRADEBOOK, WORKBOOK, REPORT, GRADES)  # in the order of their arrival
+
+
+def max_score(assignment: Assignment) -> Rational:
+    return sum((Rational(str(part.points)) for part in assignment.parts.values()), ZERO)
+
+
+def write_grades(stage: Path, assignment: Assignment, scored: list[Scored]) -> None:
+    put(stage / GRADES, csv_bytes(_grade_rows(assignment, scored), assignment.language))
+    put(stage / WORKBOOK, marks_workbook(_grade_rows(assignment, scored)))
+
+
+def write_review(stage: Path, language: str, rows: Iterable[Iterable[object]]) -> None:
+    if rows := list(rows):
+        put(stage / REVIEW, csv_bytes(chain([HEADER], rows), language))
+
+
+def write_gradebook(stage: Path, assignment: Assignment, gradebook: Gradebook, results: list[Result]) -> Filled:
+    """The cell of a student with a part in review stays as it was."""
+    most = max_score(assignment)
+    scores: dict[Student, Score] = {
+        result.student: Score(result.score, most, _score_line(assignment, result.score, most))
+        for result in results
+        if result.status == "marked"
+    }
+    filled = gradebook.fill(scores)
+    put(stage / GRADEBOOK, filled.data)
+    return filled
+
+
+def write_feedback_zip(stage: Path, assignment: Assignment, results: list[Result]) -> list[Note]:
+    pages = (
+        Feedback(
+            result.page,
+            result.return_address,
+            (stage / FEEDBACK / f"{result.page}.html").read_bytes().decode(),
+            _plain_feedback(assignment, result.marks) if result.return_address.startswith(CANVAS) else "",
+        )
+        for result in results
+        if result.status != "missing"
+    )
+    return write_feedback(pages, stage / FEEDBACK_ZIP)
+
+
+def publish(stage: Path, results: Path) -> tuple[Path, ...]:
+    """The old files all leave before a new one comes, so two runs' files never lie together.
+
+    The review table may hold typed marks, so it is replaced in one step and is never away.
+    """
+    old = [name for name in reversed(FILES) if (results / name).exists()]
+    leaving = [name for name in old if name != REVIEW or not (stage / name).exists()]
+    try:
+        for name in leaving:
+            move(results / name, stage / "old" / name)
+    except InputError:
+        for path in (stage / "old").glob("*"):
+            move(path, results / path.name)
+        raise
+    new = [name for name in FILES if (stage / name).exists()]
+    for name in new:
+        move(stage / name, results / name)
+    (results / OUT_OF_DATE).unlink(missing_ok=True)
+    return tuple(results / name for name in reversed(new))
+
+
+def _grade_rows(assignment: Assignment, scored: list[Scored]) -> Iterator[list[object]]:
+    yield ["student", "name", "group", "score", "max_score", "status", *assignment.parts]
+    most, blanks = as_json(max_score(assignment)), [None] * len(assignment.parts)
+    for one in scored:
+        result, student = one.result, one.result.student
+        points = [value and (int(value) if value.is_integer() else round(value, 6)) for value in one.points]
+        score = as_json(result.score) if points else None
+        yield [student.id, student.name, student.group, score, most, result.status, *(points or blanks)]
+
+
+def _score_line(assignment: Assignment, score: Rational, most: Rational) -> str:
+    language = assignment.language
+    return word("feedback.score", language, score=points_text(score, language), max_score=points_text(most, language))
+
+
+def _plain_feedback(assignment: Assignment, marks: Marks) -> str:
+    language = assignment.language
+    lines = [
+        word("feedback.title", language, title=assignment.title),
+        _score_line(assignment, marks.score, marks.max_score),
+    ]
+    for name, mark in marks.parts.items():
+        points = f"{points_text(mark.points, language)} / {points_text(mark.max_points, language)}"
+        lines += ["", f"{name}: {verdict_name(mark.judgement.verdict, language)} ({points})"]
+        lines += [f"    {line}" for line in (*mark.typed.splitlines(), message(assignment, name, mark)) if line]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,103 @@
+"""One job at a time in a class's folder, with its files made aside and moved in only when they are whole."""
+
+import shutil
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from secrets import token_hex
+
+from gradekit.course.record import FILE_NAME
+from gradekit.errors import InputError
+from gradekit.render.words import word
+
+RESULTS = "results"
+OUT_OF_DATE = "OUT-OF-DATE.txt"
+_LOCK, _STAGE = ".gradekit-lock", ".gradekit-unfinished-"
+
+
+@contextmanager
+def workspace(folder: Path, tell: Callable[[str], None]) -> Iterator[Path]:
+    """Take the folder for this job, and give an empty one on the same disk. A first job that fails leaves nothing."""
+    made = [path for path in (folder, *folder.parents) if not path.exists()]
+    with _locked(folder, tell) as lock:
+        for left_over in folder.glob(f"{_STAGE}*"):
+            shutil.rmtree(left_over, ignore_errors=True)
+        stage = folder / f"{_STAGE}{token_hex(4)}"
+        try:
+            stage.mkdir()
+            yield stage
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+            if not (folder / FILE_NAME).exists():
+                lock.close()
+                with suppress(OSError):
+                    (folder / _LOCK).unlink()
+                    for path in made:
+                        path.rmdir()
+
+
+@contextmanager
+def _locked(folder: Path, tell: Callable[[str], None]) -> Iterator[sqlite3.Connection]:
+    """SQLite's file lock works on every system, and ends with its process however that ends."""
+    has_told = False
+    while True:
+        folder.mkdir(parents=True, exist_ok=True)
+        if not (folder / _LOCK).exists():
+            (folder / _LOCK).touch()  # fails more clearly than SQLite would
+        with closing(sqlite3.connect(folder / _LOCK, timeout=0, isolation_level=None)) as lock:
+            if _take(lock, folder):
+                yield lock
+                return
+        if not has_told:
+            tell(f"Waiting for another gradekit command to finish with {folder}.")
+            has_told = True
+        time.sleep(0.1)
+
+
+def _take(lock: sqlite3.Connection, folder: Path) -> bool:
+    try:
+        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            return False
+        raise InputError(
+            f"The folder cannot be locked: {error}.", file=folder, fix="Check your rights to it."
+        ) from None
+    return True
+
+
+def put(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+
+
+def move(source: Path, target: Path) -> None:
+    """In one step, so that nobody ever finds half a file."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with _in_use(target if target.exists() else source):
+        source.replace(target)
+
+
+def check_not_open(paths: list[Path]) -> None:
+    """Windows will not replace a file that Excel has open. Better to learn that before the work than after."""
+    for path in filter(Path.is_file, paths):
+        with _in_use(path):
+            path.open("r+b").close()
+
+
+def flag_results(folder: Path, stage: Path, language: str) -> None:
+    """Say, among the results, that the record has moved on since."""
+    if (folder / RESULTS).is_dir():
+        put(stage / OUT_OF_DATE, word("jobs.out_of_date", language).encode("utf-8-sig"))
+        move(stage / OUT_OF_DATE, folder / RESULTS / OUT_OF_DATE)
+
+
+@contextmanager
+def _in_use(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError:
+        fix = "Close it in Excel or any other program, and run the command again."
+        raise InputError("This file is open or read-only, and cannot be replaced.", file=path, fix=fix) from None
