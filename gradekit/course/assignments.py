@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from gradekit.course.exercises import build_exercise, exercise_fields, find_exercise, find_stories
 from gradekit.course.model import MAX_ROWS, Assignment, Exercise, Language, Notation, Numbers, Places, Share, Task
 from gradekit.course.schema import Fields, convert, read_toml
-from gradekit.course.validation import NAME, validate
+from gradekit.course.validation import NAME, check_work, validate
 from gradekit.errors import InputError, located, suggest
 from gradekit.marking.problem import NotNegative, Part, Tolerance
 from gradekit.maths.numbers import exact_text
-from gradekit.regression.designs import COLUMNS
+from gradekit.regression.designs import COLUMNS, GROUPS
 
 MAX_EXERCISES = 50
 _CHOICES = ("language", "notation", "numbers")
@@ -156,10 +156,15 @@ def _with_data(task: Task, path: Path) -> Task:
     if not len(names) < len(columns["y"]) <= MAX_ROWS:
         problem = f"The table has {len(columns['y'])} rows, and a sheet takes {len(names) + 1} to {MAX_ROWS}."
         raise InputError(problem, file=path, fix="Add or remove rows.")
+    with located(task.source):
+        check_work(task.exercise, len(columns["y"]))
     for name in names[:-1]:
         if len(set(columns[name])) == 1:
             place, fix = f'column "{headers.get(name, name)}"', "Give it at least two different values."
             raise InputError(f"{name} is constant, so no line can be fitted.", file=path, place=place, fix=fix)
+    if task.exercise.design == "grouped" and len(set(columns["x"])) != GROUPS:
+        problem = f"x takes {len(set(columns['x']))} different values, and this exercise compares {GROUPS} groups."
+        raise InputError(problem, file=path, fix=f"Use a table with {GROUPS} values of x, each in several rows.")
     return replace(
         task, data={name: tuple(map(exact_text, column)) for name, column in columns.items()}, headers=headers
     )

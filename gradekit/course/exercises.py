@@ -1,5 +1,6 @@
 """Exercise and story files: the built-in ones, and an instructor's own beside the assignment."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from gradekit.course.model import Exercise
 from gradekit.course.schema import Fields, convert, merged, read_toml
 from gradekit.errors import InputError, located, suggest
 from gradekit.marking.problem import Part
+from gradekit.regression.quantities import Quantity
 from gradekit.regression.stories import Story
 from gradekit.resources import EXERCISES
 
@@ -56,7 +58,21 @@ def build_exercise(fields: Fields, changes: Fields) -> Exercise:
             raise InputError(f'"{value}" is not one of the choices.', place=name, fix=suggest(value, options[name]))
         fields = merged(fields, options[name][value])
     exercise = convert(merged(fields, {key: new for key, new in changes.items() if key not in options}), Exercise)
-    return replace(exercise, part={name: _part(exercise, name) for name in exercise.parts})
+    for name in exercise.via.keys() - exercise.quantity.keys():
+        raise InputError(f'"{name}" is not a quantity.', place="via", fix=suggest(name, exercise.quantity))
+    quantities = {name: _quantity(exercise, name) for name in exercise.quantity}
+    return replace(exercise, quantity=quantities, part={name: _part(exercise, name) for name in exercise.parts})
+
+
+def _quantity(exercise: Exercise, name: str) -> Quantity:
+    """The route that `via` picks comes first, and an empty list removes an included mistake."""
+    quantity, wanted = exercise.quantity[name], exercise.via.get(name)
+    routes = [quantity.formula, *quantity.also]
+    at = next((at for at, text in enumerate(routes) if not wanted or wanted in re.findall(r"\w+", text)), None)
+    if at is None:
+        raise InputError(f'No route to "{name}" has "{wanted}" in it.', place=f"via.{name}", fix="Add one to its also.")
+    mistakes = {mistake: texts for mistake, texts in quantity.mistakes.items() if texts != ()}
+    return replace(quantity, formula=routes.pop(at), also=tuple(routes), mistakes=mistakes)
 
 
 def _part(exercise: Exercise, name: str) -> Part:

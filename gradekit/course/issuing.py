@@ -5,19 +5,20 @@ from hashlib import blake2b
 
 from numpy.random import Generator, default_rng
 
-from gradekit.course.model import Assignment, Task
+from gradekit.course.model import TIDY, Assignment, Task
 from gradekit.course.variants import Draw, Variant
 from gradekit.errors import InputError, located
 from gradekit.marking.choices import right_choices
 from gradekit.marking.diagnosable import choose_rounding
 from gradekit.marking.problem import Problem, Rounding
 from gradekit.maths.linear import Value, map_cells
-from gradekit.maths.numbers import Rational, TooLarge, Undefined, exact_text, places_in
+from gradekit.maths.numbers import Rational, TooLarge, Undefined, exact_text, places_in, rounded
 from gradekit.regression.drawing import DESIGNS, Rejected, Sampler
 from gradekit.regression.primitives import PRIMITIVES
 from gradekit.regression.working import Working
 
 MAX_DRAWS = 200
+LARGEST_PICK = 10**15
 CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"  # none that is easily misread
 
 
@@ -79,13 +80,17 @@ def _inputs(task: Task, story: str, random: Generator) -> dict[str, Value]:
     inputs["n"] = Rational(len(inputs.get("y", ())))
 
     def pick(low: Rational, high: Rational) -> Rational:
-        if not -(-low // 1) <= high // 1:
-            raise Undefined("there is no whole number to pick")
+        """A whole number, or the middle of a span that has none."""
+        if not -LARGEST_PICK < low <= high < LARGEST_PICK:
+            raise Undefined("pick needs its lower end first, and ends of up to 15 digits")
+        if -(-low // 1) > high // 1:
+            return rounded((low + high) / 2, 4)
         return Rational(int(random.integers(int(-(-low // 1)), int(high // 1) + 1)))
 
     for name, text in exercise.given.items():
         try:
-            inputs[name] = task.model.route(text).value(Working(task.model, inputs), PRIMITIVES | {"pick": pick})
+            known = Working(task.model, inputs | {TIDY: Rational(task.numbers == "tidy")})
+            inputs[name] = task.model.route(text).value(known, PRIMITIVES | {"pick": pick})
         except (Undefined, TooLarge, KeyError) as error:
             raise Rejected(f'the given "{name}" had no value ({error})') from None
         map_cells(_check_printable, inputs[name])

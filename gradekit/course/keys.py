@@ -39,7 +39,7 @@ def answer_lines(problem: Problem, name: str) -> list[Node]:
     values = {one: rounded(problem.exact[one], asked_places(problem, one)) for one in part.names}
     left, right = (substitute(side, {one: number(value) for one, value in values.items()}) for side in form.sides)
     if part.kind == "line":
-        return [Chain((left, _signs_outside(right)))]
+        return [Chain((left, signs_outside(right)))]
     total = route(part.answer.partition("=")[0]).value({**problem.inputs, **values})
     return [Chain((left, number(total, problem.rounding.working)))]
 
@@ -60,11 +60,11 @@ def value_tree(problem: Problem, quantity: str, value: Value, places: int) -> No
     return Chain((as_tree(Linear((*value.cells[:-1], ZERO)), places, unknowns), number(-value.cells[-1], places)))
 
 
-def _signs_outside(node: Node) -> Node:
+def signs_outside(node: Node) -> Node:
     """3 + (−2)x becomes 3 − 2x."""
     match node:
         case Add(terms):
-            return Add(tuple(map(_signs_outside, terms)))
+            return Add(tuple(map(signs_outside, terms)))
         case Product((Negation(size), *others)):
             return Negation(Product((size, *others)))
     return node

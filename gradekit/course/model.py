@@ -16,6 +16,7 @@ Places = Annotated[int, Meta(ge=0, le=10)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 MAX_ROWS = 500
+TIDY = "tidy"  # in a given's formula: 1 where the numbers are tidy, and otherwise 0
 
 
 class Exercise(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -35,6 +36,7 @@ class Exercise(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     given: dict[str, str] = {}  # further numbers for the sheet, fixed when it is issued
     condition: dict[str, str] = {}  # a drawn table must meet these
     quantity: dict[str, Quantity] = {}
+    via: dict[str, str] = {}  # the solution reaches a quantity by its first route that has this name
     part: dict[str, Part] = {}
     hint: dict[str, Text] = {}
     option: dict[str, dict[str, dict[str, object]]] = {}  # by name and value: changes to this file

@@ -55,8 +55,12 @@ class Matrix:
         return _dot(self.cells[: self.width], [self._cofactor(0, column) for column in range(self.width)])
 
     def inverse(self) -> Matrix:
-        det, size = self.det(), range(self.width)
-        return Matrix([self._cofactor(column, row) / det for row in size for column in size], self.width)
+        det = self.det()
+        return self.adjugate() / det
+
+    def adjugate(self) -> Matrix:
+        size = range(self.width)
+        return Matrix([self._cofactor(column, row) for row in size for column in size], self.width)
 
     def _cofactor(self, row: int, column: int) -> Value:
         width = self.width

@@ -5,4 +5,8 @@ COLUMNS = {
     "origin": ("x", "y"),
     "root": ("x", "y"),
     "plane": ("x", "z", "y"),
+    "grouped": ("x", "y"),
+    "spread": ("x", "y"),
+    "outlier": ("x", "y"),
 }
+GROUPS = 3  # the different values of x in a grouped table

@@ -5,13 +5,16 @@ from functools import cache
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gradekit.maths.numbers import Rational
+from gradekit.regression.designs import GROUPS
 from gradekit.regression.stories import Law, Span, Story, Variable
 
 Steps = NDArray[np.int64]
 Columns = dict[str, tuple[Rational, ...]]
+
+_NORMAL_SCORES = (-1.53, -0.89, -0.49, -0.16, 0.16, 0.49, 0.89, 1.53)  # the middles of a normal law's eighths
 
 
 class Rejected(Exception):
@@ -47,22 +50,26 @@ class Sampler:
         slope = self.within(span) * x_step / self.step(self.story.y)
         return float(np.copysign(max(1, round(abs(slope))), slope)) if self.tidy else slope
 
-    def respond(self, *terms: tuple[Steps, float], scale: float | NDArray[np.float64] = 1.0) -> Steps:
+    def respond(self, *terms: tuple[Steps, float], has_intercept: bool = True) -> Steps:
         """y for these regressors and their slopes."""
-        step = self.step(self.story.y)
-        intercept = self.within(self.law.intercept) / step
-        line = sum(values * slope for values, slope in terms) + (round(intercept) if self.tidy else intercept)
-        noise = self.law.noise / step * scale
-        regressors = [values for values, _ in terms]
-        errors = self.balanced(noise, regressors) if self.tidy else self.random.normal(0, noise, self.n)
-        return np.asarray(np.rint(line + errors), np.int64)
+        line = sum(values * slope for values, slope in terms) + (self.intercept() if has_intercept else 0)
+        regressors = [np.ones(self.n, np.int64)] * has_intercept + [values for values, _ in terms]
+        return _whole(line + (self.balanced(regressors) if self.tidy else self.random.normal(0, self.noise, self.n)))
 
-    def balanced(self, noise: float | NDArray[np.float64], regressors: list[Steps]) -> Steps:
-        """Whole residuals that sum to zero and are orthogonal to each regressor, so the fit is the chosen line."""
-        design = np.column_stack([np.ones(self.n), *regressors])
+    def intercept(self) -> float:
+        intercept = self.within(self.law.intercept) / self.step(self.story.y)
+        return round(intercept) if self.tidy else intercept
+
+    @property
+    def noise(self) -> float:
+        return self.law.noise / self.step(self.story.y)
+
+    def balanced(self, regressors: list[Steps]) -> Steps:
+        """Whole residuals that are orthogonal to each regressor, so the fit is the chosen line."""
+        design = np.column_stack(regressors).astype(float)
         projection = np.linalg.pinv(design)
         for _ in range(40):
-            raw = self.random.normal(0, np.maximum(noise, 1.2), (256, self.n))
+            raw = self.random.normal(0, max(self.noise, 1.2), (256, self.n))
             residuals = np.rint(raw - raw @ projection.T @ design.T)
             fit = ~(residuals @ design).any(axis=1) & residuals.any(axis=1)
             if fit.any():
@@ -110,7 +117,55 @@ def root(draw: Sampler) -> Columns:
     return draw.table(x, draw.respond((np.sqrt(x * step), draw.slope(draw.law.slope, 1))))
 
 
-DESIGNS: dict[str, Callable[[Sampler], Columns]] = {"line": line, "origin": line, "plane": plane, "root": root}
+def origin(draw: Sampler) -> Columns:
+    x = draw.spread(*draw.grid(draw.story.x))
+    return draw.table(x, draw.respond(draw.x_term(x), has_intercept=False))
+
+
+def grouped(draw: Sampler) -> Columns:
+    """Unevenly spaced values of x, several rows to each. For half of the students the groups' means lie on a line."""
+    random, (low, high) = draw.random, draw.grid(draw.story.x)
+    if draw.n < 2 * GROUPS:
+        raise Rejected(f"n was below {2 * GROUPS}, too few for groups")
+    places = np.cumsum([0, *random.permutation(GROUPS - 1) + 1])
+    gap = max(1, int((high - low) / places[-1] * draw.within((0.6, 0.9))))
+    levels = low + random.integers(max(1, high - low - gap * places[-1])) + gap * places
+    slope = draw.x_term(levels)[1]
+    rise = round(slope * gap)
+    means = round(draw.intercept() + slope * levels[0]) + rise * places
+    means[1] += round(rise * draw.within((0.4, 0.8))) * random.choice([-1, 0, 0, 1])
+    group = np.sort([*range(GROUPS)] * 2 + [*random.integers(GROUPS, size=draw.n - 2 * GROUPS)])
+    return draw.table(levels[group], means[group] + draw.balanced([_whole(group == one) for one in range(GROUPS)]))
+
+
+def spread(draw: Sampler) -> Columns:
+    """Errors whose spread is even, grows with x or shrinks. Neighbours share out small and large ones, so it shows."""
+    random, x = draw.random, np.sort(draw.spread(*draw.grid(draw.story.x)))
+    position = (x - x[0]) / max(1, x[-1] - x[0])
+    scale = [np.ones(draw.n), 0.1 + 1.7 * position, 1.8 - 1.7 * position][random.integers(3)]
+    scores = random.permuted(np.tile(_NORMAL_SCORES, (draw.n // len(_NORMAL_SCORES) + 1, 1)), axis=1).ravel()
+    fine = Sampler(draw.story, draw.law, draw.n, False, random)  # y is only plotted, so it is never tidy
+    errors = fine.noise * scale * (scores[: draw.n] + random.normal(0, 0.15, draw.n))
+    y = _whole(fine.intercept() + x * fine.slope(draw.law.slope, draw.step(draw.story.x)) + errors)
+    return {"x": draw.column(x, draw.story.x), "y": fine.column(y, draw.story.y)}
+
+
+def outlier(draw: Sampler) -> Columns:
+    """One y, at the second x from either end, lies far from the line and towards the middle of the others."""
+    x = np.sort(draw.spread(*draw.grid(draw.story.x)))
+    y = draw.respond(draw.x_term(x))
+    row = draw.random.choice([1, draw.n - 2])
+    y[row] += round(np.copysign(draw.noise * draw.within((6, 9)), y.mean() - y[row]))
+    return draw.table(x, y)
+
+
+DESIGNS: dict[str, Callable[[Sampler], Columns]] = {
+    design.__name__: design for design in (line, origin, root, plane, grouped, spread, outlier)
+}
+
+
+def _whole(values: ArrayLike) -> Steps:
+    return np.asarray(np.rint(values), np.int64)
 
 
 @cache

@@ -1,11 +1,16 @@
 """What a formula cannot say: the named functions that exercise files may call."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
+from gradekit.maths.band import ends
 from gradekit.maths.evaluate import FUNCTIONS, smooth
-from gradekit.maths.linear import Value, back_substitute, solve
-from gradekit.maths.numbers import ONE, ZERO, Rational, TooLarge, rounded
+from gradekit.maths.linear import Matrix, Value, back_substitute, cells_of, solve
+from gradekit.maths.numbers import ONE, ZERO, Precision, Rational, TooLarge, Undefined, rounded
 from gradekit.regression.student_t import t_quantile
+
+Column = tuple[Rational, ...]
+TABLE_PLACES = 3
 
 
 def huber_loss(residual: Value, delta: Rational) -> Value:
@@ -18,11 +23,38 @@ def _round(value: Rational, places: Rational = ZERO) -> Rational:
     return rounded(value, int(places))
 
 
+def _significant(value: Rational, digits: Rational) -> Rational:
+    return _round(value, Rational(Precision(0, int(digits)).places_for(value)))
+
+
+def _counted(values: tuple[Value, ...], position: Rational) -> Value:
+    if position.denominator != 1 or not 1 <= position <= len(values):
+        raise Undefined(f"there is no entry number {position}")
+    return values[int(position) - 1]
+
+
+@lru_cache(maxsize=16)
+def _robust_line(x: Column, y: Column, delta: Rational | None = None) -> Column:
+    from gradekit.regression.robust import least_absolute, least_huber  # a self-check never needs them
+
+    if len(set(x)) < 2 or (delta is not None and delta <= 0):
+        raise Undefined("there is no such line")
+    return tuple((least_huber(y, {"x": x}, delta=delta) if delta else least_absolute(y, {"x": x})).coefficients)
+
+
 PRIMITIVES: dict[str, Callable[..., Value]] = FUNCTIONS | {
     "solve": lambda unknown, *equations: solve(int(unknown) - 1, equations),
     "back_substitute": back_substitute,
     "round": _round,
+    "sign": lambda value: ONE if sum(ends(value)) >= 0 else -ONE,
+    "significant": _significant,
+    "level": lambda column, position: _counted(tuple(sorted(set(column))), position),
+    "entry": lambda matrix, position: _counted(cells_of(matrix), position),
+    "adj": Matrix.adjugate,
+    "absolute_fit": lambda position, x, y: _counted(_robust_line(x, y), position),
+    "huber_fit": lambda position, x, y, delta: _counted(_robust_line(x, y, delta), position),
     "same": lambda first, second: ONE if first == second else ZERO,
     "huber": huber_loss,
     "t_quantile": lambda probability, degrees: t_quantile(probability, int(degrees)),
+    "t_table": lambda probability, degrees: rounded(t_quantile(probability, int(degrees)), TABLE_PLACES),
 }

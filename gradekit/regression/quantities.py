@@ -25,7 +25,7 @@ from gradekit.regression.primitives import PRIMITIVES
 
 Text = str | dict[str, str]  # wording: one for all languages, or one for each
 
-CALLS = frozenset(PRIMITIVES) | {"pick", "diff", "E", "Var"}
+CALLS = frozenset(PRIMITIVES) | {"pick", "diff", "E", "Var", "se"}
 CARRY = "carry"
 
 
@@ -133,7 +133,7 @@ class Model:
 
     def touches(self, names: Iterable[str], altered: Iterable[str]) -> bool:
         """Whether any of the names can be worked out from one of the altered quantities."""
-        return any(not self.upstream(name).isdisjoint(altered) for name in names)
+        return not all(map(frozenset(altered).isdisjoint, map(self.upstream, names)))
 
     def route_through(self, name: str, altered: Collection[str]) -> Route:
         """The route by which a change to those quantities reaches this one: the main route, if it can."""

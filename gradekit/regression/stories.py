@@ -15,6 +15,7 @@ class Variable(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     tidy_step: float | None = None
     per: Text = ""  # one more unit of it, in words: "one more year of age"
     slope: Span = (0, 0)  # of a second regressor
+    text: Text = ""  # of a second regressor: the sentence that brings it into the story
 
 
 class Law(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -11,8 +11,8 @@ from gradekit.render.content import Tex
 
 COEFFICIENTS: dict[Notation, dict[str, str]] = {
     "a,b": {},
-    "b0,b1": {"a": "b_0", "b": "b_1"},
-    "alpha,beta": {"a": "alphahat", "b": "betahat"},
+    "b0,b1": {"a": "b_0", "b": "b_1", "c": "b_2"},
+    "alpha,beta": {"a": "alphahat", "b": "betahat", "c": "gammahat"},
 }
 
 

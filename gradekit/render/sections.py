@@ -12,13 +12,13 @@ from gradekit.marking.problem import Part
 from gradekit.marking.proofs.claim import printed_goal, printed_premises, printed_stage
 from gradekit.maths.linear import Linear, Matrix
 from gradekit.maths.numbers import Rational
-from gradekit.maths.tree import Sum, Symbol
+from gradekit.maths.tree import Symbol
 from gradekit.regression.designs import COLUMNS
 from gradekit.regression.quantities import Text
 from gradekit.render.content import Source, Table, Tex
 from gradekit.render.messages import points_text
 from gradekit.render.notation import Symbols
-from gradekit.render.steps import column_text
+from gradekit.render.steps import column_text, is_table_total
 from gradekit.render.templating import Templates
 from gradekit.render.wording import Wording
 from gradekit.render.words import counted, word
@@ -58,7 +58,7 @@ class Section:
     def __init__(self, assignment: Assignment, task: Task, draw: Draw, templates: Templates, symbols: Symbols) -> None:
         self.task, self.templates, self.symbols, self.language = task, templates, symbols, assignment.language
         self.problem = problem_of(assignment, task, draw)
-        self._story = task.stories.get(draw.story)
+        self._story, self._story_name = task.stories.get(draw.story), draw.story
         self._public = Wording(task, self._story, self.problem, symbols, is_solution=False)
         self._names = self._public.names()
 
@@ -86,7 +86,7 @@ class Section:
         return {
             "title": in_language(exercise.title, self.language) or self.task.id,
             "points": self._points(sum(Rational(str(part.points)) for part in exercise.part.values())),
-            "story": self.say(self._story.text if self._story else "", "story"),
+            "story": self._story_text(),
             "tables": self._data_tables(),
             "intro": self.say(exercise.intro, "intro"),
             "rounding": word("sheet.rounding", self.language, places=places) if has_numbers else "",
@@ -103,7 +103,7 @@ class Section:
         needed = model.in_order([*(name for part in exercise.part.values() for name in part.names), *exercise.working])
         done: set[str] = set()
         return self.statement | {
-            "working": self.solved.steps.table(self.columns, needed) if self.columns else "",
+            "working": self.solved.steps.table(self.columns, needed) or "",
             "worked": [self.worked(name, done) for name in exercise.part],
             "closing": self.say(exercise.solution, "solution", solved=True),
         }
@@ -114,8 +114,8 @@ class Section:
         steps = []
         for quantity in model.in_order(part.names):
             is_asked = part.kind == "value" and quantity == part.answer
-            is_table_total = isinstance(model.main_route(quantity).node, Sum) and self.columns
-            if is_asked or not (quantity in done or is_table_total):
+            is_known = quantity in done or is_table_total(model.main_route(quantity).node)
+            if is_asked or not is_known:
                 why = self.say(model.quantities[quantity].why, f"quantity.{quantity}.why", solved=True)
                 steps.append(Step(why, self.solved.steps.step(quantity)))
                 done.add(quantity)
@@ -140,6 +140,12 @@ class Section:
             printed_stage(claim, self.language) if claim else "",
         )
 
+    def _story_text(self) -> Source:
+        story = self._story
+        texts = [story.text, story.z.text if story.z and "z" in self.problem.inputs else ""] if story else []
+        text = " ".join(in_language(one, self.language) for one in texts)
+        return self.templates.wording(text, self._names, file=self._story_name, place="text")
+
     def _kind(self, part: Part) -> str:
         if part.kind != "value":
             return part.kind
@@ -159,8 +165,16 @@ class Section:
             return ""
         language, digits = self.language, self.task.model.quantities[part.names[0]].digits
         if digits:
-            return word("sheet.digits", language, digits=digits)
-        return counted("sheet.places", language, str(max(asked_places(self.problem, name) for name in part.names)))
+            return counted("sheet.digits", language, str(digits))
+        places = max(asked_places(self.problem, name) for name in part.names)
+        if not places or all(map(self._is_count, part.names)):
+            return word("sheet.whole", language)
+        return counted("sheet.places", language, str(places))
+
+    def _is_count(self, name: str) -> bool:
+        """Whole for everyone, as n - 2 is; to say so of other values would give a hint."""
+        value = self.problem.exact[name]
+        return self.task.model.upstream(name) == {name, "n"} and isinstance(value, Rational) and value.denominator == 1
 
     def _points(self, points: Rational | int) -> str:
         return counted("sheet.points", self.language, points_text(Rational(points), self.language))

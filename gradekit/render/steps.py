@@ -1,14 +1,27 @@
 """A worked solution's formulas and table, in one student's numbers."""
 
 from collections.abc import Iterable, Sequence
+from typing import TypeGuard
 
-from gradekit.course.keys import asked_places, value_tree
+from gradekit.course.keys import asked_places, signs_outside, value_tree
 from gradekit.marking.problem import Problem
-from gradekit.maths.evaluate import Scope, evaluate
+from gradekit.maths.evaluate import FUNCTIONS, Scope, evaluate
 from gradekit.maths.linear import Value, cells_of
-from gradekit.maths.numbers import ZERO, decimal_text, places_in
+from gradekit.maths.numbers import ONE, ZERO, decimal_text, places_in
 from gradekit.maths.printing import as_tree, number
-from gradekit.maths.tree import Node, Sum, Symbol, map_children, walk
+from gradekit.maths.tree import (
+    Call,
+    Grid,
+    Node,
+    Number,
+    Product,
+    Quotient,
+    Sum,
+    Symbol,
+    free_indices,
+    map_children,
+    walk,
+)
 from gradekit.regression.primitives import PRIMITIVES
 from gradekit.regression.quantities import Route
 from gradekit.render.content import Table, Tex
@@ -16,12 +29,15 @@ from gradekit.render.notation import Symbols
 
 EXTRA_PLACES = 2  # beyond those that a student must keep, so that the printed arithmetic can be followed
 MAX_TABLE_ROWS = 40
+MAX_TERMS = 8  # of a sum over some rows, written out
 _ROW = Symbol("i")
+_UNPRINTED = PRIMITIVES.keys() - {*FUNCTIONS, "adj", "huber", "sign"}  # no textbook has a sign for these
 
 
 class Steps:
     def __init__(self, problem: Problem, symbols: Symbols) -> None:
         self.problem, self.symbols, self.exact = problem, symbols, problem.exact
+        self._places = problem.rounding.working + EXTRA_PLACES
         self._shown: dict[str, tuple[Node, bool]] = {}
 
     def places(self, name: str) -> int:
@@ -34,58 +50,79 @@ class Steps:
             self._shown[name] = value_tree(self.problem, name, value, places), _is_exact(value, places)
         return self._shown[name]
 
+    def brief(self, name: str) -> Node:
+        """A value as an answer is printed; a number from the sheet, in full."""
+        places = self.places(name) if name in self.problem.inputs else asked_places(self.problem, name)
+        return value_tree(self.problem, name, self.exact[name], places)
+
     def step(self, name: str, route: Route | None = None) -> Tex:
         """Formula, substitution and value; by `route`, if it is to be other than the right one."""
         model, symbols = self.problem.model, self.symbols
         way = route or model.main_route(name)
         if way.is_column:
-            return Tex(f"{symbols.latex(Symbol(name, _ROW))} = {symbols.latex(way.node)}")
+            sides = [symbols.latex(Symbol(name, _ROW)), self._formula(way.node)]
+            if all(self.shown(need)[1] for need in way.needs if not isinstance(self.exact[need], tuple)):
+                sides += [symbols.latex(self.filled(way.node))] * is_printable(way.node)
+            return Tex(" = ".join(dict.fromkeys(filter(None, sides))))
         value, places = way.value(self.exact) if route else self.exact[name], self.places(name)
         result = symbols.numbers(value_tree(self.problem, name, value, places))
         if model.is_equation(name):
             return Tex(rf"{symbols.latex(way.node)} \quad\Rightarrow\quad {result}")
         is_exact = all(self.shown(need)[1] for need in way.needs if not isinstance(self.exact[need], tuple))
-        sides = [
+        signed = [
             ("", symbols.latex(Symbol(name))),
-            ("=", symbols.latex(way.node)),
+            ("=", self._formula(way.node)),
             ("=" if is_exact else r"\approx", self._substitution(way)),
             ("=" if is_exact and _is_exact(value, places) else r"\approx", result),
         ]
-        distinct = [f"{sign} {side}" for at, (sign, side) in enumerate(sides) if not at or side != sides[at - 1][1]]
-        return Tex(" ".join(distinct).strip())
+        signs = {side: sign for sign, side in reversed(signed)}
+        return Tex(" ".join(f"{signs[side]} {side}" for side in dict.fromkeys(s for _, s in signed if s)).strip())
+
+    def filled(self, node: Node) -> Node:
+        """The formula with numbers in place of all but its columns."""
+        return signs_outside(self._filled(node, ()))
+
+    def _formula(self, node: Node) -> str:
+        return self.symbols.latex(_as_in_print(node)) if is_printable(node) else ""
 
     def _substitution(self, way: Route) -> str:
-        if isinstance(way.node, Sum):
-            n = int(self.exact["n"])
-            first, second, last = (self._term(way.node.body, row) for row in (0, 1, n - 1))
-            return rf"{first} + {second} + \dots + {last}" if n > 3 else f"{first} + {second} + {last}"
-        return self.symbols.numbers(self._filled(way.node, way.unknowns))
+        node, n = way.node, int(self.exact["n"])
+        if isinstance(node, Sum) and is_printable(node):
+            terms = [self._filled(node.body, (), row) for row in (0, 1, n - 1)]
+            return self._added(terms, has_gap=n > len(terms))
+        if isinstance(node, Sum):  # it picks out some rows
+            terms = [as_tree(cell, self._places) for cell in self._cells(node.body, range(n)) if cell]
+            return self._added(terms, has_gap=False) if 1 < len(terms) <= MAX_TERMS else ""
+        return self.symbols.numbers(_as_in_print(self._filled(node, way.unknowns))) if is_printable(node) else ""
 
-    def _term(self, body: Node, row: int) -> str:
-        text = self.symbols.numbers(self._filled(body, (), row))
-        return f"({text})" if row and text.startswith("-") else text
+    def _added(self, terms: list[Node], has_gap: bool) -> str:
+        texts = [self.symbols.numbers(_as_in_print(term)) for term in terms]
+        texts = [f"({text})" if at and text.startswith("-") else text for at, text in enumerate(texts)]
+        return " + ".join([*texts[:-1], *[r"\dots"] * has_gap, texts[-1]])
 
     def _filled(self, node: Node, unknowns: tuple[str, ...], row: int | None = None) -> Node:
         """Numbers in place of names; a sum stands as its total."""
-        places = self.problem.rounding.working + EXTRA_PLACES
         if isinstance(node, Sum):
-            return as_tree(evaluate(node, Scope(self.exact, PRIMITIVES)), places)
+            return as_tree(evaluate(node, Scope(self.exact, PRIMITIVES)), self._places)
         if not isinstance(node, Symbol):
             return map_children(node, lambda child: self._filled(child, unknowns, row))
         if node.name in unknowns or not isinstance(self.exact[node.name], tuple):
             return node if node.name in unknowns else self.shown(node.name)[0]
         scope = Scope(self.exact)
         scope.rows = {} if row is None else {"i": row, "": row}
-        return node if row is None and node.index is None else number(evaluate(node, scope), places)
+        is_whole_column = row is None and node.index in (None, _ROW)
+        return node if is_whole_column else number(evaluate(node, scope), self._places)
 
-    def table(self, columns: Sequence[str], quantities: Iterable[str]) -> Table:
-        """The data, each column that the working needs, and their totals. A long table shows its ends."""
+    def table(self, columns: Sequence[str], quantities: Iterable[str]) -> Table | None:
+        """The data, each further column that the working needs, and their totals. A long table shows its ends."""
         heads: list[Node] = [Symbol(name, _ROW) for name in columns]
         for name in quantities:
             way = self.problem.model.main_route(name)
-            heads += [node.body for node in walk(way.node) if isinstance(node, Sum)]
+            heads += [node.body for node in walk(way.node) if is_table_total(node)]
             heads += [Symbol(name, _ROW)] if way.is_column else []
         heads = list(dict.fromkeys(heads))
+        if not columns or len(heads) == len(columns):
+            return None
         n = int(self.exact["n"])
         rows = [*range(n)] if n <= MAX_TABLE_ROWS else [*range(10), *range(n - 3, n)]
         body: list[Sequence[object]] = list(
@@ -96,19 +133,42 @@ class Steps:
         total = body.pop()
         if n > MAX_TABLE_ROWS:
             body.insert(10, ["…"] * len(total))
-        return Table([Tex("i"), *(Tex(self.symbols.latex(head)) for head in heads)], body, total)
+        return Table([Tex("i"), *(Tex(self._formula(head)) for head in heads)], body, total)
 
     def _column(self, head: Node, rows: list[int]) -> list[str]:
-        scope, cells = Scope(self.exact, PRIMITIVES), []
-        for row in rows:
-            scope.rows = {"i": row, "": row}
-            cells.append(evaluate(head, scope))
+        cells = self._cells(head, rows)
         total = sum(cells, ZERO) if len(rows) == self.exact["n"] else self.total(head)
         is_data = isinstance(head, Symbol) and head.name in self.problem.inputs
         return column_text([*cells, total], self.symbols.language, None if is_data else self.problem.rounding.working)
 
+    def _cells(self, body: Node, rows: Iterable[int]) -> list[Value]:
+        scope, cells = Scope(self.exact, PRIMITIVES), []
+        for row in rows:
+            scope.rows = {"i": row, "": row}
+            cells.append(evaluate(body, scope))
+        return cells
+
     def total(self, body: Node) -> Value:
         return evaluate(Sum(body), Scope(self.exact, PRIMITIVES))
+
+
+def is_printable(node: Node) -> bool:
+    return not any(isinstance(one, Call) and one.name in _UNPRINTED for one in walk(node))
+
+
+def is_table_total(node: Node) -> TypeGuard[Sum]:
+    """Whether it is a sum that a column of the working table can show."""
+    return isinstance(node, Sum) and is_printable(node) and not node.limits and free_indices(node.body) <= {"i"}
+
+
+def _as_in_print(node: Node) -> Node:
+    """Huber's loss is g(e), and a matrix's divisor stands in front of it."""
+    match node := map_children(node, _as_in_print):
+        case Call("huber", (deviation, _)):
+            return Call("g", (deviation,))
+        case Quotient(Grid() as matrix, divisor):
+            return Product((Quotient(Number(ONE), divisor), matrix))
+    return node
 
 
 def column_text(cells: Sequence[Value], language: str, rounded_to: int | None = None) -> list[str]:

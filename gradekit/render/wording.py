@@ -1,22 +1,22 @@
 """What an exercise's wording can use: formulas, the student's numbers, the story and plots."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
+from gradekit.course.formulas import MAX_WORK, read_formula, work_in
+from gradekit.course.keys import signs_outside
 from gradekit.course.model import Task, in_language
 from gradekit.errors import InputError, suggest
 from gradekit.marking.problem import Problem
-from gradekit.maths.linear import Value
+from gradekit.maths.linear import Matrix, Value
 from gradekit.maths.numbers import Rational, TooLarge, Undefined, exact_text, rounded
 from gradekit.maths.printing import as_tree
-from gradekit.maths.tokens import Unreadable
+from gradekit.maths.tree import substitute
 from gradekit.regression.stories import Story
-from gradekit.render.content import Figure, Tex
+from gradekit.render.content import Tex
+from gradekit.render.figures import Figures
 from gradekit.render.notation import Symbols
-from gradekit.render.plots import Curve, Mark, scatter
 from gradekit.render.steps import EXTRA_PLACES, Steps
 from gradekit.render.words import word
-
-CURVE_POINTS = 24
 
 
 class Wording:
@@ -28,18 +28,19 @@ class Wording:
         self.known: Mapping[str, Value] = problem.exact if is_solution else problem.inputs
 
     def names(self) -> dict[str, object]:
-        calls = {"f": self.formula, "calc": self.calc, "meaning": self.meaning, "plot": self.plot}
+        figures = Figures(self.evaluate, self.label, self.language)
+        calls: dict[str, object] = {"f": self.formula, "calc": self.calc, "filled": self.filled, "holds": self.holds}
+        calls |= {"meaning": self.meaning, "plot": figures.plot, "sampling": figures.sampling}
         return calls | {"n": int(self.problem.inputs["n"]), "value": _Values(self)}
 
     def formula(self, text: str) -> Tex:
-        try:
-            return self.symbols.formula(text)
-        except Unreadable as error:
-            raise InputError(f"The formula cannot be read at the mark: {error.note.details['place']}") from None
+        read_formula(text)
+        return self.symbols.formula(text)
 
     def evaluate(self, text: str, **values: Rational) -> Value:
-        self.formula(text)
-        route = self.problem.model.route(text)
+        route = read_formula(text)
+        if work_in(route.node, int(self.problem.inputs["n"])) > MAX_WORK:
+            raise InputError(f'"{text}" takes too long to work out.', fix="Give an inner sum a quantity of its own.")
         try:
             return route.value({name: values[name] if name in values else self.known[name] for name in route.needs})
         except KeyError as error:
@@ -50,7 +51,20 @@ class Wording:
 
     def calc(self, text: str, places: int | None = None) -> Tex:
         places = self.problem.rounding.working + EXTRA_PLACES if places is None else min(abs(places), 20)
-        return Tex(self.symbols.numbers(as_tree(self.evaluate(text), places)))
+        value = self.evaluate(text)
+        if isinstance(value, tuple):
+            value = Matrix(value, len(value))
+        return Tex(self.symbols.numbers(as_tree(value, places)))
+
+    def filled(self, text: str) -> Tex:
+        """A formula with its numbers put in, as finely as they are asked; the columns stay as letters."""
+        route, steps = read_formula(text), self.steps
+        values = {name: self.evaluate(name) for name in route.needs}
+        numbers = {name: steps.brief(name) for name, value in values.items() if not isinstance(value, tuple)}
+        return Tex(self.symbols.latex(signs_outside(substitute(route.node, numbers))))
+
+    def holds(self, condition: str) -> bool:
+        return bool(self.evaluate(condition) > 0)
 
     def label(self, column: str) -> str:
         """The variable's name and unit."""
@@ -75,38 +89,6 @@ class Wording:
             y=in_language(story.y.name, language) if story else y,
             size=f"{size} {in_language(story.y.unit, language) if story else ''}".strip(),
         ).replace("..", ".")
-
-    def plot(
-        self,
-        line: str = "",
-        residuals: bool = False,
-        mean_point: bool = False,
-        others: Mapping[str, str] | None = None,
-        y: str = "y",
-    ) -> Figure:
-        """The data, with `line` and `others` (label: formula) drawn as functions of x."""
-        language, xs = self.language, self.known["x"]
-        fitted = self._curve(word("solution.fitted", language), line) if line else None
-        curves = [self._curve(label, text) for label, text in (others or {}).items()]
-        marks = [Mark("(x̄, ȳ)", (float(self.known["xbar"]), float(self.known["ybar"])))] if mean_point else []
-        return scatter(
-            list(zip(map(float, xs), map(float, self.known[y]), strict=True)),
-            title=word("solution.plot", language),
-            language=language,
-            x_label=self.label("x") or "x",
-            y_label=self.label("y") or "y",
-            curves=[fitted, *curves] if fitted and not residuals else curves,
-            residuals_to=fitted if residuals else None,
-            marks=marks,
-        )
-
-    def _curve(self, label: str, text: str) -> Curve:
-        low, high = min(self.known["x"]), max(self.known["x"])
-        first, middle, last = (self.evaluate(text, x=x) for x in (low, (low + high) / 2, high))
-        if first + last == 2 * middle:
-            return Curve(label, [(float(low), float(first)), (float(high), float(last))])
-        xs: Sequence[Rational] = [low + (high - low) * at / CURVE_POINTS for at in range(CURVE_POINTS + 1)]
-        return Curve(label, [(float(x), float(self.evaluate(text, x=x))) for x in xs])
 
 
 class _Values:
