@@ -18,7 +18,7 @@ from gradekit.marking.verdicts import Judgement, Verdict
 from gradekit.maths.linear import cells_of
 from gradekit.maths.numbers import Rational, TooLarge, Undefined, rounds_to
 from gradekit.regression.quantities import as_tuple
-from gradekit.regression.working import MistakenWorking, Working
+from gradekit.regression.working import Working
 
 Outcome = tuple[str, float, float]  # a measure, how much counts towards it, and out of how much
 _EARNS = (Verdict.CORRECT, Verdict.FOLLOW_THROUGH)
@@ -144,7 +144,7 @@ class _Trial:
         names = tuple(quantity for name in self.numeric for quantity in self.problem.parts[name].names)
         for mistake in self.problem.model.mistakes_behind(names):
             student = ByHand(self.problem, self.random, MIXED, mistake)
-            yield from self.diagnosis(mistake.id, MistakenWorking(self.problem.exact, mistake), student)
+            yield from self.diagnosis(mistake.id, self.problem.mistaken(mistake), student)
 
     def diagnosis(self, mistake: str, exact: Working, student: ByHand) -> Iterator[Outcome]:
         try:

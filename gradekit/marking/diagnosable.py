@@ -8,7 +8,7 @@ from gradekit.marking.slips import MISCOPIED, ROW_LEFT_OUT, miscopied, rows_left
 from gradekit.maths.band import written
 from gradekit.maths.linear import Linear, Value, cells_of
 from gradekit.maths.numbers import Precision, Rational, TooLarge, Undefined, half_unit
-from gradekit.regression.working import MistakenWorking, Working
+from gradekit.regression.working import Working
 
 UNBOUNDED = "rounded-too-early"
 HARDEST_ROWS = 4  # a miscopy moves the line least where x is near its mean
@@ -54,7 +54,7 @@ def _trials(problem: Problem, names: list[str], expose: tuple[str, ...]) -> tupl
     coinciding, trials = [], []
     behind = set(problem.model.in_order(names))
     for mistake in problem.model.mistakes_behind(tuple(names)):
-        working = MistakenWorking(problem.exact, mistake)
+        working = problem.mistaken(mistake)
         try:
             swapped = [name for name in mistake.swaps if name in behind]
             coinciding += [mistake.id for name in swapped if working[name] == problem.exact[name]]

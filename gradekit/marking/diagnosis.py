@@ -9,20 +9,22 @@ from gradekit.maths.band import ends
 from gradekit.maths.linear import Linear, Value, cells_of, map_cells
 from gradekit.maths.numbers import Rational, TooLarge, Undefined, places_in, rounded, rounds_to
 from gradekit.regression.quantities import Mistake
-from gradekit.regression.working import MistakenReplay, MistakenWorking, Replay, Working
+from gradekit.regression.working import MistakenReplay, Replay, Working
 
 _WRONG_FACTORS = {Rational(-1): "lost-sign", Rational(1, 10): "decimal-point"}
 
 
 def known_mistakes(problem: Problem, part: Part, readings: list[Values]) -> list[Mistake]:
     """The mistakes that lead from the student's data to this answer."""
-    matcher = Matcher(problem, part)
-    mistakes = problem.model.mistakes_behind(part.names)
-    fitting = [mistake for mistake in mistakes if any(_explains(mistake, matcher, values) for values in readings)]
-    sharp = [
-        one for one in fitting if len(fitting) > 1 and _fits_every_digit(MistakenWorking(problem.exact, one), readings)
+    matcher, sieve = Matcher(problem, part), Sieve(problem, readings)
+    fitting = [
+        mistake
+        for mistake in problem.model.mistakes_behind(part.names)
+        if sieve.lets_through(working := problem.mistaken(mistake))
+        if any(matcher.exactly(values, working) for values in readings)
+        or _replays(mistake, matcher, readings, problem.replay)
     ]
-    return sharp or fitting
+    return [one for one in fitting if _fits_every_digit(problem.mistaken(one), readings)] or fitting
 
 
 def _fits_every_digit(working: Working, readings: list[Values]) -> bool:
@@ -42,14 +44,6 @@ def mistakes_after_a_slip(problem: Problem, part: Part, readings: list[Values], 
     return [mistake for mistake in own if _replays(mistake, matcher, readings, following)]
 
 
-def _explains(mistake: Mistake, matcher: Matcher, values: Values) -> bool:
-    problem = matcher.problem
-    working = MistakenWorking(problem.exact, mistake)
-    if not may_explain(problem, working, [values]):
-        return False
-    return matcher.exactly(values, working) or _replays(mistake, matcher, [values], problem.replay)
-
-
 def _replays(mistake: Mistake, matcher: Matcher, readings: list[Values], base: Replay) -> bool:
     replay = MistakenReplay(base, mistake)
     return any(
@@ -57,23 +51,32 @@ def _replays(mistake: Mistake, matcher: Matcher, readings: list[Values], base: R
     )
 
 
-def may_explain(problem: Problem, working: Working, readings: list[Values]) -> bool:
-    """A quick test that spares a replay: could rounding account for the gap to this working's exact values?"""
-    try:
-        return any(all(_is_close(*item, working, problem) for item in values.items()) for values in readings)
-    except (Undefined, TooLarge):
-        return False
+class Sieve:
+    """A quick test that spares most replays: could rounding take a working's exact values to this answer?"""
 
+    def __init__(self, problem: Problem, readings: list[Values]) -> None:
+        self.model, self.readings = problem.model, readings
+        # Rounding moves a wrong working about as far as the right one, or further if the mistake enlarges it.
+        self.margins = {
+            name: Rational(5 * _width(problem, name) + 10.0 ** -problem.precision(name).places)
+            for values in readings[:1]
+            for name in values
+        }
 
-def _is_close(name: str, typed: Value, working: Working, problem: Problem) -> bool:
-    cells, targets = cells_of(typed), cells_of(working[name])
-    if len(cells) != len(targets):
-        return False
-    if problem.model.is_equation(name) and cells[0]:
-        cells = tuple(cell * targets[0] / cells[0] for cell in cells)
-    # Rounding moves a wrong working about as far as the right one, or further if the mistake enlarges it.
-    margin = 5 * _width(problem, name) + 10.0 ** -problem.precision(name).places
-    return all(abs(cell - target) <= abs(target) / 100 + margin for cell, target in zip(cells, targets, strict=True))
+    def lets_through(self, working: Working) -> bool:
+        try:
+            return any(all(self._is_close(*item, working) for item in values.items()) for values in self.readings)
+        except (Undefined, TooLarge):
+            return False
+
+    def _is_close(self, name: str, typed: Value, working: Working) -> bool:
+        cells, targets = cells_of(typed), cells_of(working[name])
+        if len(cells) != len(targets):
+            return False
+        if isinstance(typed, Linear) and cells[0] and self.model.is_equation(name):
+            cells = tuple(cell * targets[0] / cells[0] for cell in cells)
+        pairs = zip(cells, targets, strict=True)
+        return all(abs(cell - target) <= abs(target) / 100 + self.margins[name] for cell, target in pairs)
 
 
 def _width(problem: Problem, name: str) -> float:

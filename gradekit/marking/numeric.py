@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from gradekit.marking.diagnosis import (
     known_mistakes,
-    may_explain,
     mistakes_after_a_slip,
     near_misses,
     rounded_too_early,
@@ -14,11 +13,12 @@ from gradekit.marking.diagnosis import (
 from gradekit.marking.entries import Entry, Values
 from gradekit.marking.matching import Matcher, reached
 from gradekit.marking.problem import Part, Problem
-from gradekit.marking.slips import ROW_LEFT_OUT, Slip, miscopies_behind, rows_left_out
+from gradekit.marking.slip_search import find_slip, fitting
+from gradekit.marking.slips import Slip
 from gradekit.marking.substitution import is_consistent
 from gradekit.marking.verdicts import Judgement, Verdict
 from gradekit.maths.linear import Linear, Value, cells_of
-from gradekit.maths.numbers import ONE, ZERO, Rational, TooLarge, Undefined
+from gradekit.maths.numbers import ONE, ZERO, Rational, exact_text
 from gradekit.notes import note
 from gradekit.regression.quantities import Mistake
 from gradekit.regression.working import FollowingReplay, MistakenReplay
@@ -97,36 +97,41 @@ class Pass:
         )
 
     def wrong(self, name: str, matcher: Matcher, entry: Entry) -> Judgement:
-        problem, part = self.problem, self.problem.parts[name]
+        part = self.problem.parts[name]
         if part.kind == "substitution":
             return Judgement(Verdict.INCORRECT, notes=(note("marking.substitution"),))
         if self.slip and not self.slip_is_paid and fitting(self.slip, part, entry):
-            ids, notes = [self.slip.id], [note("marking.slip_row", row=self.slip.row)]
             self.slip_is_paid = True
             self.own_work.add(name)
+            ids, notes = [self.slip.id], [note("marking.slip_row", row=self.slip.row)]
         else:
-            mistakes = known_mistakes(problem, part, entry.readings)
-            if mistakes and mistakes[0].swaps.keys().isdisjoint(part.names):
-                self.pin_unseen_steps(mistakes[0])
-            ids, notes = [mistake.id for mistake in mistakes], []
-            ids = ids or near_misses(problem, part, entry.readings, problem.replay)
-            self.own_work.update([name] if ids else [])
-            ids = ids or self.mistakes_after_a_slip(part, entry)
+            ids, notes = self.diagnose(name, entry), []
         credit = self.entry_credit(part, matcher, entry)
         notes += [note("marking.some_entries")] if credit else []
         return Judgement(Verdict.INCORRECT, credit, tuple(notes), tuple(dict.fromkeys(ids)))
+
+    def diagnose(self, name: str, entry: Entry) -> list[str]:
+        """Known mistakes before near misses; for each, from the true values before from the student's own."""
+        problem, part, readings = self.problem, self.problem.parts[name], entry.readings
+        if mistakes := known_mistakes(problem, part, readings):
+            self.own_work.add(name)
+            if mistakes[0].swaps.keys().isdisjoint(part.names):
+                self.pin_unseen_steps(mistakes[0])
+            return [mistake.id for mistake in mistakes]
+        # After several slips, too many workings are possible for a fit to mean much.
+        may_follow = len(self.with_verdict(Verdict.INCORRECT)) <= 2 and self.following.touches(part.names)
+        if may_follow and (mistakes := mistakes_after_a_slip(problem, part, readings, self.following)):
+            return [mistake.id for mistake in mistakes]
+        if ids := near_misses(problem, part, readings, problem.replay):
+            self.own_work.add(name)
+            return ids
+        return near_misses(problem, part, readings, self.following) if may_follow else []
 
     def pin_unseen_steps(self, mistake: Mistake) -> None:
         """A mistake in a step that was not written down has now been paid for, and later parts follow from it."""
         replay = MistakenReplay(self.problem.replay, mistake)
         self.pins = {name: one.value for name in mistake.swaps for one in replay.carried(name)[:1]} | self.pins
         self._following = None
-
-    def mistakes_after_a_slip(self, part: Part, entry: Entry) -> list[str]:
-        if not (self.pins and self.following.touches(part.names)):
-            return []
-        mistakes = mistakes_after_a_slip(self.problem, part, entry.readings, self.following)
-        return [mistake.id for mistake in mistakes] or near_misses(self.problem, part, entry.readings, self.following)
 
     def entry_credit(self, part: Part, matcher: Matcher, entry: Entry) -> Rational:
         """The share of a matrix's or a column's entries that are right, or that follow through."""
@@ -166,13 +171,13 @@ class Pass:
         return [name for name, judgement in self.judgements.items() if judgement.verdict in verdicts]
 
     def shows_own_work(self) -> bool:
-        """A short number can fit by chance, so it counts only where few wrong answers stand unexplained."""
+        """A short number can fit by chance, so it counts only where at most one wrong answer stands unexplained."""
         if all(cell.denominator == 1 and abs(cell) <= GUESSABLE for name in self.entries for cell in self.cells(name)):
             return False
         signs = [name for name in self.own_work if self.depends_on_data(name)]
         unexplained = [name for name in self.with_verdict(Verdict.INCORRECT) if name not in self.own_work]
-        is_strong = any(len(str(abs(cell.numerator))) > 3 for name in signs for cell in self.cells(name))
-        return bool(signs) and (is_strong or len(unexplained) <= 2 * len(signs))
+        digits = (exact_text(abs(cell)).replace(".", "").strip("0") for name in signs for cell in self.cells(name))
+        return bool(signs) and (any(len(one) > 2 for one in digits) or len(unexplained) <= 1)
 
     def cells(self, name: str) -> Iterator[Rational]:
         return (
@@ -188,52 +193,17 @@ def mark_entries(problem: Problem, entries: Mapping[str, Entry]) -> Pass:
     walk = Pass(problem, entries)
     wrong = walk.with_verdict(Verdict.INCORRECT)
     if wrong and entries[wrong[0]].readings:
-        if slip := _find_slip(walk, wrong):
+        if slip := find_slip(problem, entries, wrong, bool(walk.judgements[wrong[0]].mistakes)):
             walk = Pass(problem, entries, slip)
         elif not walk.judgements[wrong[0]].mistakes:
             _suspect_rounding(walk, wrong[0])
     followed = walk.with_verdict(Verdict.FOLLOW_THROUGH)
-    if walk.pins and not walk.shows_own_work():
+    if (followed or walk.pins) and not walk.shows_own_work():
         walk.pins.clear()
         for name in followed:
             notes = (note("marking.no_own_work"),)
             walk.judgements[name] = replace(walk.judgements[name], verdict=Verdict.INCORRECT, credit=ZERO, notes=notes)
     return walk
-
-
-def fitting(slip: Slip, part: Part, entry: Entry) -> Values | None:
-    """The reading that is right for the table as the student copied it."""
-    matcher = Matcher(slip.problem, part)
-    try:
-        for values in entry.readings:
-            if matcher.by_hand(values, slip.problem.replay) and is_consistent(slip.problem, part, entry, values):
-                return values
-    except (Undefined, TooLarge):
-        pass  # the slip leaves a table that has no line
-    return None
-
-
-def _find_slip(walk: Pass, wrong: list[str]) -> Slip | None:
-    """A slip must give the first wrong answer, and be borne out by the others."""
-    problem, entries, (first, *others) = walk.problem, walk.entries, wrong
-    part, entry = problem.parts[first], entries[first]
-    is_named = bool(walk.judgements[first].mistakes)
-    if is_named and not others:
-        return None
-    is_exact = part.kind == "value" and all(isinstance(one, Rational) for one in reached(problem.replay, part.answer))
-    slips = [*rows_left_out(problem), *rows_left_out(problem, keeping_n=True)]
-    if is_exact and others:
-        slips += miscopies_behind(problem, part.answer, entry.readings[0][part.answer])
-
-    def fits(slip: Slip, name: str) -> bool:
-        return bool(fitting(slip, problem.parts[name], entries[name]))
-
-    slips = [slip for slip in slips if may_explain(problem, slip.problem.exact, entry.readings) and fits(slip, first)]
-    support = [sum(fits(slip, name) for name in others) for slip in slips]
-    if any(support):
-        return slips[support.index(max(support))]
-    alone = (slip for slip in slips if slip.id == ROW_LEFT_OUT and not is_named)
-    return next((slip for slip in alone if is_exact or all(fits(slip, name) for name in entries)), None)
 
 
 def _suspect_rounding(walk: Pass, name: str) -> None:

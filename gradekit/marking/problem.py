@@ -10,8 +10,8 @@ from gradekit.marking.proofs.claim import Claim
 from gradekit.maths.linear import Value
 from gradekit.maths.numbers import ONE, Precision, Rational
 from gradekit.maths.tree import Symbol, walk
-from gradekit.regression.quantities import Model, Text, route
-from gradekit.regression.working import Replay, Working
+from gradekit.regression.quantities import Mistake, Model, Text, route
+from gradekit.regression.working import MistakenWorking, Replay, Working
 
 SIGNIFICANT_DIGITS = 3
 
@@ -85,6 +85,7 @@ class Problem:
         self.orders = orders or {}  # for each choice part, which option stands first, second, ...
         self.follow_through = follow_through
         self.exact = Working(model, inputs)
+        self._mistaken: dict[int, Working] = {}
 
     @cached_property
     def replay(self) -> Replay:
@@ -93,6 +94,11 @@ class Problem:
     @cached_property
     def columns(self) -> list[str]:
         return [name for name, value in self.inputs.items() if isinstance(value, tuple)]
+
+    def mistaken(self, mistake: Mistake) -> Working:
+        if id(mistake) not in self._mistaken:
+            self._mistaken[id(mistake)] = MistakenWorking(self.exact, mistake)
+        return self._mistaken[id(mistake)]
 
     def precision(self, name: str) -> Precision:
         """How finely a quantity is kept; the name "" stands for a step inside a formula."""

@@ -17,7 +17,7 @@ class Slip(Struct, frozen=True):
     problem: Problem  # as the student saw it
 
 
-def rows_left_out(problem: Problem, *, keeping_n: bool = False) -> Iterator[Slip]:
+def rows_left_out(problem: Problem, keeping_n: bool = False) -> Iterator[Slip]:
     """With `keeping_n`, the row is missing from the sums but still counted."""
     gap = (ZERO,) if keeping_n else ()
     for row in _rows(problem):
@@ -35,13 +35,15 @@ def miscopied(problem: Problem, column: str, row: int, change: Rational) -> Slip
 def miscopies_behind(problem: Problem, name: str, typed: Rational) -> Iterator[Slip]:
     """For each cell of the table, the miscopy that would give this value, were the quantity linear in the cell."""
     for column in sorted(problem.model.upstream(name).intersection(problem.columns)):
-        places = max(places_in(value) or 0 for value in problem.inputs[column])
+        cells = problem.inputs[column]
+        places, largest = max(places_in(value) or 0 for value in cells), max(map(abs, cells))
         for row in _rows(problem):
             try:
                 rate = miscopied(problem, column, row, Rational(1)).problem.exact[name] - problem.exact[name]
             except Undefined:
                 continue
-            if change := rate and rounded((typed - problem.exact[name]) / rate, places):
+            change = rate and rounded((typed - problem.exact[name]) / rate, places)
+            if 0 < abs(change) <= 10 * largest:  # up to a digit too many
                 yield miscopied(problem, column, row, change)
 
 

@@ -82,6 +82,7 @@ class Band:
 
 
 Scalar = Rational | Band
+Span = tuple[float, float]
 
 
 def _combine(first: Band, first_scale: float, second: Band, second_scale: float) -> dict[object, float]:
@@ -91,7 +92,7 @@ def _combine(first: Band, first_scale: float, second: Band, second_scale: float)
     return errors
 
 
-def ends(value: Scalar) -> tuple[float, float]:
+def ends(value: Scalar) -> Span:
     centre, radius = (value.centre, value.radius) if isinstance(value, Band) else (float(value), 0.0)
     radius += abs(centre) * _FLOAT_SLACK
     return centre - radius, centre + radius
@@ -104,8 +105,11 @@ def between(low: float, high: float) -> Band:
 def overlap(first: Scalar, second: Scalar) -> bool:
     if not (isinstance(first, Band) or isinstance(second, Band)):
         return first == second
-    (low, high), (other_low, other_high) = ends(first), ends(second)
-    return low <= other_high and other_low <= high
+    return meet(ends(first), ends(second))
+
+
+def meet(first: Span, second: Span) -> bool:
+    return first[0] <= second[1] and second[0] <= first[1]
 
 
 def carried(value: Scalar, precision: Precision) -> Scalar:
@@ -129,7 +133,7 @@ def carried(value: Scalar, precision: Precision) -> Scalar:
     return Band(centre + (low + high) / 2 / scale, errors, rest + (high - low) / 2 / scale)
 
 
-def written(value: Scalar, precision: Precision) -> tuple[float, float]:
+def written(value: Scalar, precision: Precision) -> Span:
     """The least and the greatest number that someone who reached this value might write down."""
     low, high = ends(value)
     return ends(carried(between(low, low), precision))[0], ends(carried(between(high, high), precision))[1]

@@ -27,6 +27,7 @@ _UNIT = re.compile(
 _STANDALONE_NUMBER = re.compile(r"(?<![\w^{-])\d")
 _LETTER_AS_TIMES = re.compile(r"(?<=[\d)])(\s*)[xXхХ](?=\s*[\d(])")
 _NOT_UNITS = {"a", "b", "e", "n", "x", "y", "xbar", "ybar", "yhat", "sum", "sqrt"}
+_BARE_NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)?")
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2},\d{3}(?![\d.,])")
 
 
@@ -38,6 +39,8 @@ def readings(text: str, vocabulary: Vocabulary) -> list[Node]:
 
 def read_number(text: str) -> list[Node]:
     """The last number of `b = 1446/200 ≈ 7.23 $`, as each of its readings."""
+    if _BARE_NUMBER.fullmatch(text):
+        return readings(text, NUMBERS_ONLY)
     found = read_sides(text)
     return next(side for side in reversed(found) if not names_in(side[0]))
 

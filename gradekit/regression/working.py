@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import islice, product
 from typing import NamedTuple
 
-from gradekit.maths.band import Band, Unbounded, carried, overlap, union
+from gradekit.maths.band import Band, Span, Unbounded, carried, ends, meet, union
 from gradekit.maths.linear import Value, cells_of, map_cells, with_cells
 from gradekit.maths.numbers import Precision, TooLarge, Undefined
 from gradekit.regression.primitives import PRIMITIVES
@@ -42,7 +42,9 @@ class MistakenWorking(Working):
         if name in self.swaps:
             return self.swaps[name].value(self.right)
         if self.model.touches([name], self.swaps):
-            return self.model.route_through(name, self.swaps).value(self)
+            route = self.model.route_through(name, self.swaps)
+            if any(self[need] != self.right[need] for need in route.needs):  # routes to a root differ in the last digit
+                return route.value(self)
         return self.right[name]
 
 
@@ -153,16 +155,18 @@ def _named(cell: Value) -> Value:
 
 
 def _merged(outcomes: Iterable[Outcome]) -> list[Outcome]:
-    groups: list[list[Outcome]] = []
+    if len(outcomes := list(outcomes)) == 1:
+        return outcomes
+    groups: list[tuple[list[Span], list[Outcome]]] = []
     for outcome in outcomes:
-        cells = cells_of(outcome.value)
-        for group in groups:
-            if all(map(overlap, cells, cells_of(group[0].value))):
+        spans = list(map(ends, cells_of(outcome.value)))
+        for first, group in groups:
+            if all(map(meet, spans, first)):
                 group.append(outcome)
                 break
         else:
-            groups.append([outcome])
-    return [group[0] if len(group) == 1 else _united(group) for group in groups[:MAX_OUTCOMES]]
+            groups += [(spans, [outcome])] * (len(groups) < MAX_OUTCOMES)
+    return [group[0] if len(group) == 1 else _united(group) for _, group in groups]
 
 
 def _united(group: list[Outcome]) -> Outcome:
