@@ -9,6 +9,8 @@ from pathlib import Path
 
 from gradekit.errors import InputError
 
+NOTATIONS = ("a,b", "b0,b1", "alpha,beta")
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit status: 0 done; 1 done, but some submission was not marked; 2 bad input, and nothing changed."""
@@ -78,4 +80,23 @@ def _parser() -> ArgumentParser:
     check = command("check", "Check your own answers, against the sheet.json beside them.")
     check.add_argument("answers", metavar="ANSWERS", type=Path)
     check.add_argument("--json", action="store_true", help="print one line of JSON")
+
+    solve = command("solve", "Show the worked solution for any table.")
+    solve.add_argument("data", metavar="DATA", type=Path, help="a CSV file or a workbook")
+    solve.add_argument("--y", metavar="NAME", help="the column to explain (default: y, else the second)")
+    solve.add_argument("--x", metavar="NAME", action="append", default=[], help="a regressor; repeat it for several")
+    solve.add_argument("--degree", metavar="K", type=int, default=1, help="fit a polynomial in x")
+    solve.add_argument("--no-intercept", action="store_true", help="fit through the origin")
+    solve.add_argument("--criterion", choices=["squares", "absolute", "huber"], default="squares")
+    solve.add_argument("--delta", metavar="D", help="Huber's threshold, in the units of y (default: from the data)")
+    solve.add_argument("--decimals", metavar="N", type=int, default=2, help="at least this many places (default: 2)")
+    solve.add_argument("--json", action="store_true", help="print the results as one line of JSON")
+
+    derive = command("derive", "Show the symbolic derivations, step by step.")
+    derive.add_argument("topic", metavar="TOPIC", nargs="?", help="a topic, or all; without one, the topics are named")
+
+    for one in (solve, derive):
+        one.add_argument("--out", metavar="FILE", type=Path, help="write a .pdf, .html or .md file")
+        one.add_argument("--language", choices=["en", "ru"], default="en")
+        one.add_argument("--notation", metavar="NAMES", choices=NOTATIONS, default="a,b", help=" | ".join(NOTATIONS))
     return parser
