@@ -13,7 +13,7 @@ from gradekit.errors import InputError
 from gradekit.lms.directory import Directory
 from gradekit.lms.gradebook import Score, read_gradebook
 from gradekit.lms.roster import read_roster
-from gradekit.lms.uploads import marks_workbook, moodle_handouts_zip
+from gradekit.lms.uploads import marks_workbook, write_moodle_handouts
 from gradekit.render.words import say
 
 SAMPLES = Path(__file__).parents[2] / "shared" / "lms-samples"
@@ -217,10 +217,12 @@ def test_directory_does_not_guess():
 
 def test_handouts_zip(tmp_path):
     (tmp_path / "sheet.pdf").write_bytes(b"%PDF")
-    data = moodle_handouts_zip((student, tmp_path) for student in CLASS[1:])
-    entries = zipfile.ZipFile(io.BytesIO(data)).infolist()
+    (out := tmp_path / "out").mkdir()
+    write_moodle_handouts(((student, tmp_path) for student in CLASS[1:]), out / "some.zip")
+    entries = zipfile.ZipFile(io.BytesIO((out / "some.zip").read_bytes())).infolist()
     assert [(e.filename, e.date_time[0]) for e in entries] == [("Bo b O Neil_4_assignsubmission_file/sheet.pdf", 1980)]
-    assert moodle_handouts_zip([(CLASS[2], tmp_path)]) is None
+    write_moodle_handouts([(CLASS[2], tmp_path)], out / "none.zip")
+    assert not (out / "none.zip").exists()
 
 
 def test_marks_workbook_keeps_text_as_text():

@@ -2,7 +2,6 @@ import io
 import zipfile
 
 import pytest
-from msgspec.structs import replace
 
 from gradekit.course.people import Skipped, Student, Submission
 from gradekit.errors import InputError
@@ -11,9 +10,9 @@ from gradekit.lms.directory import Directory
 from gradekit.lms.documents import html_text
 from gradekit.lms.forms import iso_times
 from gradekit.lms.gradebook import Score, read_gradebook
-from gradekit.lms.repeats import settle_repeats
+from gradekit.lms.repeats import merged
 from gradekit.lms.submissions import read_submissions
-from gradekit.lms.uploads import Feedback, feedback_zip, marks_workbook, zip_bytes
+from gradekit.lms.uploads import Feedback, marks_workbook, write_feedback, zip_bytes
 from gradekit.render.words import say
 
 PARTS = ["wages.b", "wages.a"]
@@ -40,7 +39,11 @@ def read(tmp_path):
             (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / "in" / name).write_bytes(text.encode() if isinstance(text, str) else text)
         items = read_submissions([tmp_path / "in"], directory or Directory(CLASS), PARTS)
-        marked = [item for item in items if isinstance(item, Submission)]
+        groups = {}
+        for item in items:
+            if isinstance(item, Submission):
+                groups.setdefault(item.sender or item.student or item.source, []).append(item)
+        marked = [merged(group) for group in groups.values()]
         skipped = [item for item in items if isinstance(item, Skipped)]
         for remark in [item.reason for item in skipped] + [remark for item in marked for remark in item.notes]:
             assert say(remark, "en") != say(remark, "ru")
@@ -62,8 +65,9 @@ def reasons(skipped):
 
 
 def entry_names(marked):
-    data, notes = feedback_zip(Feedback(item.student, item.return_address, "<p>", "plain") for item in marked)
-    return zipfile.ZipFile(io.BytesIO(data)).namelist(), keys(notes)
+    pages = (Feedback(item.student, item.return_address, "<p>", "plain") for item in marked)
+    notes = write_feedback(pages, out := io.BytesIO())
+    return zipfile.ZipFile(out).namelist(), keys(notes)
 
 
 MOODLE_ZIP = zipped(
@@ -103,7 +107,6 @@ def test_unnamed_sheets_send_grades_back_to_the_sender(read, tmp_path, gradebook
     directory = Directory([Student("s001"), Student("s002")])
     book = read_gradebook(tmp_path / "w.csv", directory)
     marked, _ = read({"s.zip": MOODLE_ZIP}, directory if gradebook_first else Directory([]))
-    assert len(settle_repeats(replace(item, student="s001") for item in marked)) == 3
     filled = book.fill({item.sender: Score(count, 10) for count, item in enumerate(marked, 1)})
     assert [line.split(",")[3] for line in filled.data.decode().splitlines()[1:]] == ["1.00", "2.00", "3.00"]
 
@@ -133,8 +136,8 @@ def test_canvas_zip(read):
     }
     marked, skipped = read({"submissions.zip": zipped(files)})
     assert slopes(marked) == {"canvas:77": "3", "canvas:anon-Xy12z": "4", "007": "2"}
-    assert (marked[2].answers["wages.a"], keys(marked[2].notes)) == ("5", ["late", "repeat", "kept_earlier"])
-    assert reasons(skipped) == [("no_answers", False), ("replaced", True), ("untouched", False)]
+    assert (marked[2].answers["wages.a"], keys(marked[2].notes)) == ("5", ["late", "repeat", "earlier", "kept_earlier"])
+    assert reasons(skipped) == [("no_answers", False), ("untouched", False)]
     assert entry_names(marked) == (["_.html", "_-1.html", "quillada_1042_100001_feedback.txt"], ["no_way_back"] * 2)
 
 
@@ -255,7 +258,7 @@ def test_every_row_and_column_is_accounted_for(read):
 )
 def test_the_latest_response_counts(read, later, earlier):
     marked, skipped = read({"t.csv": f"Timestamp;student;wages.b\n{later};007;2\n{earlier};007;1"})
-    assert (slopes(marked), reasons(skipped)) == ({"007": "2"}, [("replaced", True)])
+    assert (slopes(marked), keys(marked[0].notes), skipped) == ({"007": "2"}, ["repeat", "earlier"], [])
 
 
 def test_dates_with_two_orders_are_not_guessed():
@@ -264,9 +267,8 @@ def test_dates_with_two_orders_are_not_guessed():
 
 def test_answers_to_another_sheet_are_not_kept():
     first, second = Submission("1", {"wages.a": "1"}, "007", "A"), Submission("2", {"wages.b": "2"}, "007", "B")
-    settled = settle_repeats([first, second])
-    assert (settled[0].code, settled[0].answers) == ("B", {"wages.b": "2"})
-    assert settle_repeats(settled) == settled
+    both = merged([first, second])
+    assert (both.code, both.answers) == ("B", {"wages.b": "2"})
 
 
 def test_editor_markup():

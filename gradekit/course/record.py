@@ -83,7 +83,8 @@ class Record:
         return [json.decode(text, type=Member) for (text,) in self._run("SELECT member FROM students ORDER BY rowid")]
 
     def save_member(self, member: Member) -> None:
-        query = "INSERT INTO students VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET member = excluded.member"
+        query = "INSERT INTO students VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE"
+        query += " SET token = excluded.token, member = excluded.member"
         self._run(query, member.student.id, member.token or None, _text(member))
 
     def by_token(self, token: str) -> tuple[Member, Variant] | None:
@@ -146,7 +147,8 @@ class Record:
 
     def save_stamps(self, stamps: dict[str, str]) -> None:
         with self.transaction():
-            self._db.executemany("INSERT OR REPLACE INTO printed VALUES (?, ?)", stamps.items())
+            self._db.execute("DELETE FROM printed")
+            self._db.executemany("INSERT INTO printed VALUES (?, ?)", stamps.items())
 
     def _run(self, query: str, *values: object) -> list[Any]:
         with self._lock:

@@ -36,7 +36,8 @@ def current_edition(record: Record, path: Path) -> tuple[int, Edition]:
     with located(path):
         for issued in record.issued_editions():
             check_change(editions[issued].assignment, assignment)
-    return number + 1, Edition(assignment, text, side_files)
+    stored = msgspec.json.encode(Edition(assignment, text, side_files))
+    return number + 1, msgspec.json.decode(stored, type=Edition)  # as later runs will read it, to the byte
 
 
 def digest(*pieces: object) -> str:

@@ -81,6 +81,7 @@ class _Job:
         self.assignment = self.editions[self.number].assignment
         if self.assignment != self.editions[last].assignment:
             self.notes.append(note("jobs.assignment_reread", file=path))
+        if self.number != last or record.templates:
             self._rehearse()
 
     def take_in(self, paths: list[Path], gradebook: Path | None, column: str) -> Gradebook | None:
@@ -91,7 +92,8 @@ class _Job:
         typed_so_far(record.folder / RESULTS / REVIEW)
         reviews = {path: read_review(path) for path in paths}
         intake = Intake(record, members)
-        intake.take(read_submissions([path for path in reviews if reviews[path] is None], directory, assignment.parts))
+        ever_asked = {part: None for edition in self.editions.values() for part in edition.assignment.parts}
+        intake.take(read_submissions([path for path in reviews if reviews[path] is None], directory, ever_asked))
         flag_results(record.folder, self.stage, assignment.language)
         record.add_edition(self.number, self.editions[self.number])
         intake.store()

@@ -14,6 +14,8 @@ from gradekit.course.variants import plain_code
 from gradekit.lms.directory import folded
 from gradekit.notes import Note, note
 
+Placed = tuple[str, Submission]  # with the code of the variant that it is marked on
+
 BATCH = 2000  # students in one transaction, so that a web submission never waits long
 
 
@@ -62,18 +64,26 @@ class Intake:
             placed = list(self._on_unnamed_sheet(group, before[-1].code if before else ""))
             if placed:
                 self._record.save_member(self._members[owner])
-        by_source = {one.submission.source: _content(one.submission) for one in before}
-        contents = [_content(one.submission) for one in before]
+        if placed and before:
+            placed = list(self._unseen(owner, placed, [one.submission for one in before]))
+        for code, item in placed:
+            self._record.add_submission(owner, code, item)
+
+    def _unseen(self, owner: str, placed: list[Placed], before: list[Submission]) -> Iterator[Placed]:
+        """What was stored already is not new, unless a file has gone back to it from something else."""
+        contents = [_content(item) for item in before]
+        by_source = {item.source: content for item, content in zip(before, contents, strict=True)}
+        has_latest, has_gone_back = any(_content(item) == contents[-1] for _, item in placed), False
         for code, item in placed:
             content = _content(item)
-            if by_source[item.source] != content if item.source in by_source else content not in contents:
-                self._record.add_submission(owner, code, item)
-                by_source[item.source] = content
-            elif contents and contents[-1] != content and all(_content(one) != contents[-1] for _, one in placed):
-                reason = note("intake.replaced", source=before[-1].submission.source)
+            has_gone_back |= content in contents and by_source.get(item.source, content) != content
+            if has_gone_back or content not in contents:
+                yield code, item
+            elif not has_latest:
+                reason = note("intake.replaced", source=before[-1].source)
                 self.skipped.append(Skipped(item.source, reason, owner, settled=True))
 
-    def _on_own_sheet(self, owner: str, item: Submission) -> tuple[str, Submission]:
+    def _on_own_sheet(self, owner: str, item: Submission) -> Placed:
         issue = self._issue(item)
         if issue and issue.student == owner:
             return issue.code, item
@@ -83,7 +93,7 @@ class Intake:
             item = _noted(item, note("jobs.mistyped_code", code=excerpt(item.code)))
         return self._latest[owner].code, item
 
-    def _on_unnamed_sheet(self, group: list[Submission], last_code: str) -> Iterator[tuple[str, Submission]]:
+    def _on_unnamed_sheet(self, group: list[Submission], last_code: str) -> Iterator[Placed]:
         """For a sender outside the roster. A file with no code goes with their others."""
         usual = next(filter(None, map(self._issue, reversed(group))), self._by_code.get(plain_code(last_code)))
         for item in group:

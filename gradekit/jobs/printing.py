@@ -54,7 +54,8 @@ class Press(Struct, frozen=True, dict=True):
 
     @cached_property
     def public(self) -> Assignment:
-        return public_assignment(self.assignment)
+        """Read back from JSON, since a worker's pickled copy would spell out some defaults."""
+        return json.decode(json.encode(public_assignment(self.assignment)), type=Assignment)
 
     @cached_property
     def file_names(self) -> tuple[str, ...]:

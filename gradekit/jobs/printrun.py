@@ -65,6 +65,9 @@ class PrintRun:
 
     def publish(self) -> tuple[Path, ...]:
         """Move the new files in, and list the instructor's."""
+        for path in self._old.keys() - self._new.keys():  # a group that is no more
+            (self._folder / path).unlink(missing_ok=True)
+        self._save({path: stamp if stamp == self._old.get(path) else "" for path, stamp in self._new.items()})
         for order in self._orders:
             self._publish(order)
         if self.written or self._is_due(MOODLE_ZIP):
@@ -74,12 +77,15 @@ class PrintRun:
         for path in (STUDENTS, KEY, MOODLE_ZIP, *self._bundles):
             if (self._stage / path).exists():
                 move(self._stage / path, self._folder / path)
-        for path in self._old.keys() - self._new.keys():  # a group that is no more
-            (self._folder / path).unlink(missing_ok=True)
-        with Record(self._folder) as record:
-            record.save_stamps({path: stamp for path, stamp in self._new.items() if stamp != self._old.get(path)})
+        self._save(self._new)
         paths = (self._folder / path for path in (STUDENTS, KEY, PRINT, SOLUTIONS, MOODLE_ZIP))
         return tuple(filter(Path.exists, paths))
+
+    def _save(self, stamps: dict[str, str]) -> None:
+        """A file's stamp is empty while it is being replaced."""
+        if self._new != self._old:
+            with Record(self._folder) as record:
+                record.save_stamps(stamps)
 
     def _order(self, issue: Issue, variant: bytes, formats: Collection[str], solved: Collection[str]) -> Order:
         home = _home(issue)

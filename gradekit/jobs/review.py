@@ -105,7 +105,7 @@ def review_rows(
     for ref, line in waiting.items():
         given = record.overrides(students.get(line.whose, ""))
         taken = {(_ref(one.student, one.code, one.part, one.typed), Rational(one.points)) for one in given}
-        if (ref, read_points(line.cells["points"])) not in taken:
+        if line.cells["points"] and (ref, read_points(line.cells["points"])) not in taken:
             yield line.cells.values()
 
 

@@ -1,7 +1,7 @@
 """A run's marks, summed up for the class report and the terminal."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from gradekit.course.model import Assignment
@@ -27,7 +27,7 @@ def class_report(
     language, results = assignment.language, [one.result for one in scored]
     names = {result.student.id: called(result.student) for result in results}
     handed_in = [one for one in scored if one.points]
-    lists = {
+    lists: dict[str, Sequence[Sequence[str]]] = {
         "skipped": [(item.source, say(item.reason, language)) for item in skipped if not item.settled],
         "review": [(names[one.result.student.id], _in_review(assignment, one)) for one in scored if None in one.points],
         "copies": [(names[one.student], names.get(one.source, one.source), ", ".join(one.parts)) for one in copies],

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from gradekit.course.people import Submission
-from gradekit.course.tables import heading
+from gradekit.course.variants import plain_code
 from gradekit.lms.directory import CANVAS
 from gradekit.notes import note
 
@@ -18,7 +18,7 @@ def merged(group: list[Submission]) -> Submission:
     code = next((item.code for item in [latest, *reversed(group)] if item.code), "")
     answers: dict[str, str] = {}
     for item in [*earlier, latest]:
-        if heading(item.code) in ("", heading(code)):  # answers to another sheet mean nothing here
+        if plain_code(item.code) in ("", plain_code(code)):  # answers to another sheet mean nothing here
             answers |= item.answers
     notes = [remark for item in group if item is latest or not item.answers for remark in item.notes]
     if earlier:

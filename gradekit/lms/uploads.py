@@ -37,7 +37,7 @@ def write_zip(files: Iterable[tuple[str, bytes]], out: Path | BinaryIO) -> None:
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
 
 
-def write_feedback(pages: Iterable[Feedback], out: Path) -> list[Note]:
+def write_feedback(pages: Iterable[Feedback], out: Path | BinaryIO) -> list[Note]:
     """Write the zip, and give a note for each student whom Canvas cannot pass feedback to."""
     notes: list[Note] = []
     taken: set[str] = set()
