@@ -61,14 +61,14 @@ class Steps:
         way = route or model.main_route(name)
         if way.is_column:
             sides = [symbols.latex(Symbol(name, _ROW)), self._formula(way.node)]
-            if all(self.shown(need)[1] for need in way.needs if not isinstance(self.exact[need], tuple)):
-                sides += [symbols.latex(self.filled(way.node))] * is_printable(way.node)
+            if _is_printable(way.node) and self._reads_exactly(way):
+                sides.append(self._formula(signs_outside(self._filled(way.node, ()))))
             return Tex(" = ".join(dict.fromkeys(filter(None, sides))))
         value, places = way.value(self.exact) if route else self.exact[name], self.places(name)
         result = symbols.numbers(value_tree(self.problem, name, value, places))
         if model.is_equation(name):
             return Tex(rf"{symbols.latex(way.node)} \quad\Rightarrow\quad {result}")
-        is_exact = all(self.shown(need)[1] for need in way.needs if not isinstance(self.exact[need], tuple))
+        is_exact = self._reads_exactly(way)
         signed = [
             ("", symbols.latex(Symbol(name))),
             ("=", self._formula(way.node)),
@@ -78,22 +78,21 @@ class Steps:
         signs = {side: sign for sign, side in reversed(signed)}
         return Tex(" ".join(f"{signs[side]} {side}" for side in dict.fromkeys(s for _, s in signed if s)).strip())
 
-    def filled(self, node: Node) -> Node:
-        """The formula with numbers in place of all but its columns."""
-        return signs_outside(self._filled(node, ()))
+    def _reads_exactly(self, way: Route) -> bool:
+        return all(need in self.problem.inputs or self.shown(need)[1] for need in way.needs)
 
     def _formula(self, node: Node) -> str:
-        return self.symbols.latex(_as_in_print(node)) if is_printable(node) else ""
+        return self.symbols.latex(_as_in_print(node)) if _is_printable(node) else ""
 
     def _substitution(self, way: Route) -> str:
         node, n = way.node, int(self.exact["n"])
-        if isinstance(node, Sum) and is_printable(node):
+        if isinstance(node, Sum) and _is_printable(node):
             terms = [self._filled(node.body, (), row) for row in (0, 1, n - 1)]
             return self._added(terms, has_gap=n > len(terms))
         if isinstance(node, Sum):  # it picks out some rows
             terms = [as_tree(cell, self._places) for cell in self._cells(node.body, range(n)) if cell]
             return self._added(terms, has_gap=False) if 1 < len(terms) <= MAX_TERMS else ""
-        return self.symbols.numbers(_as_in_print(self._filled(node, way.unknowns))) if is_printable(node) else ""
+        return self.symbols.numbers(_as_in_print(self._filled(node, way.unknowns))) if _is_printable(node) else ""
 
     def _added(self, terms: list[Node], has_gap: bool) -> str:
         texts = [self.symbols.numbers(_as_in_print(term)) for term in terms]
@@ -111,14 +110,21 @@ class Steps:
         scope = Scope(self.exact)
         scope.rows = {} if row is None else {"i": row, "": row}
         is_whole_column = row is None and node.index in (None, _ROW)
-        return node if is_whole_column else number(evaluate(node, scope), self._places)
+        if is_whole_column:
+            return node
+        cell = evaluate(node, scope)
+        return number(cell, self.cell_places([cell]) + EXTRA_PLACES)
+
+    def cell_places(self, cells: Sequence[Value]) -> int:
+        """The places that these cells of the working table are rounded to."""
+        return self.problem.rounding.working
 
     def table(self, columns: Sequence[str], quantities: Iterable[str]) -> Table | None:
         """The data, each further column that the working needs, and their totals. A long table shows its ends."""
         heads: list[Node] = [Symbol(name, _ROW) for name in columns]
         for name in quantities:
             way = self.problem.model.main_route(name)
-            heads += [node.body for node in walk(way.node) if is_table_total(node)]
+            heads += [node.body for node in walk(way.node) if _is_table_total(node)]
             heads += [Symbol(name, _ROW)] if way.is_column else []
         heads = list(dict.fromkeys(heads))
         if not columns or len(heads) == len(columns):
@@ -139,7 +145,7 @@ class Steps:
         cells = self._cells(head, rows)
         total = sum(cells, ZERO) if len(rows) == self.exact["n"] else self.total(head)
         is_data = isinstance(head, Symbol) and head.name in self.problem.inputs
-        return column_text([*cells, total], self.symbols.language, None if is_data else self.problem.rounding.working)
+        return column_text([*cells, total], self.symbols.language, None if is_data else self.cell_places(cells))
 
     def _cells(self, body: Node, rows: Iterable[int]) -> list[Value]:
         scope, cells = Scope(self.exact, PRIMITIVES), []
@@ -152,20 +158,22 @@ class Steps:
         return evaluate(Sum(body), Scope(self.exact, PRIMITIVES))
 
 
-def is_printable(node: Node) -> bool:
+def _is_printable(node: Node) -> bool:
     return not any(isinstance(one, Call) and one.name in _UNPRINTED for one in walk(node))
 
 
-def is_table_total(node: Node) -> TypeGuard[Sum]:
+def _is_table_total(node: Node) -> TypeGuard[Sum]:
     """Whether it is a sum that a column of the working table can show."""
-    return isinstance(node, Sum) and is_printable(node) and not node.limits and free_indices(node.body) <= {"i"}
+    return isinstance(node, Sum) and _is_printable(node) and not node.limits and free_indices(node.body) <= {"i"}
 
 
 def _as_in_print(node: Node) -> Node:
-    """Huber's loss is g(e), and a matrix's divisor stands in front of it."""
+    """Huber's loss is g(e), a matrix needs no second brackets, and its divisor stands in front."""
     match node := map_children(node, _as_in_print):
         case Call("huber", (deviation, _)):
             return Call("g", (deviation,))
+        case Call("det" | "adj" as name, (Grid() as matrix,)):
+            return Product((Symbol(name), matrix))
         case Quotient(Grid() as matrix, divisor):
             return Product((Quotient(Number(ONE), divisor), matrix))
     return node
