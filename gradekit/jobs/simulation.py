@@ -40,9 +40,7 @@ class ByHand(Working):
         return self.keep(name, value)
 
     def route(self, name: str) -> Route:
-        if self.model.touches([name], self.swaps):
-            return self.model.route_through(name, self.swaps)
-        return self.random.choice(self.model.routes(name))
+        return self.model.route_through(name, self.swaps) or self.random.choice(self.model.routes(name))
 
     def keep(self, name: str, value: Value) -> Value:
         extra, precision = self.random.choice(self.habit), self.problem.precision(name)

@@ -1,6 +1,7 @@
 """Whether a student's numbers can tell right work from wrong, and how many places that takes."""
 
 from collections.abc import Iterator
+from math import inf
 
 from gradekit.marking.matching import Matcher, reached
 from gradekit.marking.problem import SIGNIFICANT_DIGITS, Part, Problem, Rounding
@@ -16,19 +17,25 @@ LADDER = ((0, 0), (0, 1), (1, 1), (1, 2), (2, 2), (2, 3), (3, 4))  # extra place
 
 
 def choose_rounding(problem: Problem, expose: tuple[str, ...]) -> tuple[Rounding, list[str]]:
-    """The fewest places at which no known mistake passes; failing that, the most, and the mistakes that pass.
+    """The fewest places at which no known mistake passes, and any mistakes that pass however many are asked.
 
     A miscopied y must show in at least one of the `expose` quantities.
     """
     names = list(dict.fromkeys(name for part in problem.parts.values() for name in part.names))
     coinciding, trials = _trials(problem, names, expose)
+    tried: list[tuple[Rounding, list[str]]] = []
+    needed = 0.0  # how many times narrower than at the foot of the ladder the ranges must be
     for places, digits in LADDER:
         rounding = _rounding(problem, names, expose, places, digits)
+        if 10 ** max(places, digits) < needed or any(rounding == earlier for earlier, _ in tried):
+            continue
         check = _Check(problem.altered(rounding=rounding))
-        passing = list(dict.fromkeys(mistake for mistake, working, shown in trials if check.passes(working, shown)))
-        passing += [UNBOUNDED] * check.problem.replay.is_unbounded
-        if not passing:
+        blurs = [(mistake, blur) for mistake, working, shown in trials if (blur := check.blur(working, shown)) >= 1]
+        tried.append((rounding, [mistake for mistake, _ in blurs] + [UNBOUNDED] * check.problem.replay.is_unbounded))
+        if not tried[-1][1]:
             break
+        needed = needed or max((blur / 2 for _, blur in blurs if blur < 1000), default=1)
+    rounding, passing = min(tried, key=lambda attempt: len(attempt[1]))
     return rounding, list(dict.fromkeys(coinciding + passing))
 
 
@@ -88,24 +95,30 @@ class _Check:
         self.problem, self.matcher = problem, Matcher(problem, Part())
         self.widths: dict[str, list[float]] = {}
 
-    def passes(self, working: Working, names: list[str]) -> bool:
-        """Whether a working that changes an answer could still be marked right in all of these."""
+    def blur(self, working: Working, names: list[str]) -> float:
+        """The accepted range's width over the change that a working makes, in the quantity that shows it best.
+
+        Whoever makes the mistake rounds too, so it could be marked right unless this is below 1.
+        """
+        least = inf
         try:
-            return all(self.hides(name, working[name]) for name in names) and not self.is_harmless(working, names)
+            for name in names:
+                if working[name] != self.problem.exact[name]:
+                    least = min(least, self.blur_in(name, working[name]))
+                if least < 1:
+                    break
         except (Undefined, TooLarge):
-            return False
+            return 0
+        return 0 if least == inf else least  # a working that changes no answer does no harm
 
-    def is_harmless(self, working: Working, names: list[str]) -> bool:
-        return all(working[name] == self.problem.exact[name] for name in names)
-
-    def hides(self, name: str, wrong: Value) -> bool:
-        """Whoever makes the mistake rounds too, so it must clear the accepted range by that range's width."""
+    def blur_in(self, name: str, wrong: Value) -> float:
         right = self.problem.exact[name]
         if isinstance(right, Linear):
             return self.matcher.is_right(name, wrong, self.problem.replay)
-        cells = cells_of(wrong)
-        gaps = (abs(cell - exact) for cell, exact in zip(cells, cells_of(right), strict=True))
-        return len(cells) == len(cells_of(right)) and all(map(float.__ge__, self.width(name), map(float, gaps)))
+        if len(cells_of(wrong)) != len(cells_of(right)):
+            return 0
+        cells = zip(self.width(name), cells_of(wrong), cells_of(right), strict=True)
+        return min(width / float(abs(cell - exact)) for width, cell, exact in cells if cell != exact)
 
     def width(self, name: str) -> list[float]:
         if name not in self.widths:

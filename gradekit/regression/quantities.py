@@ -98,6 +98,7 @@ class Model:
         self.quantities = quantities
         self._routes: dict[tuple[str, tuple[str, ...]], Route] = {}
         self._upstream: dict[str, frozenset[str]] = {}
+        self._through: dict[tuple[str, ...], Route | None] = {}
         self._steps: dict[str, list[str]] = {}
         self._mistakes: dict[tuple[str, ...], list[Mistake]] = {}
 
@@ -135,11 +136,14 @@ class Model:
         """Whether any of the names can be worked out from one of the altered quantities."""
         return not all(map(frozenset(altered).isdisjoint, map(self.upstream, names)))
 
-    def route_through(self, name: str, altered: Collection[str]) -> Route:
-        """The route by which a change to those quantities reaches this one: the main route, if it can."""
-        if not set(altered).isdisjoint(self.in_order([name])):
-            return self.main_route(name)
-        return next(way for way in self.follow_routes(name) + self.routes(name) if self.touches(way.needs, altered))
+    def route_through(self, name: str, altered: Collection[str]) -> Route | None:
+        """The route, if any, by which a change to those quantities reaches this one: the main route, if it can."""
+        key = (name, *altered)
+        if key not in self._through:
+            is_direct = not set(altered).isdisjoint(self.in_order([name]))
+            ways = [self.main_route(name)] if is_direct else self.follow_routes(name) + self.routes(name)
+            self._through[key] = next((way for way in ways if is_direct or self.touches(way.needs, altered)), None)
+        return self._through[key]
 
     def in_order(self, names: Iterable[str]) -> list[str]:
         """These quantities and those in their main formulas, each after all that it needs."""

@@ -41,10 +41,10 @@ class MistakenWorking(Working):
     def work_out(self, name: str) -> Value:
         if name in self.swaps:
             return self.swaps[name].value(self.right)
-        if self.model.touches([name], self.swaps):
-            route = self.model.route_through(name, self.swaps)
-            if any(self[need] != self.right[need] for need in route.needs):  # routes to a root differ in the last digit
-                return route.value(self)
+        route = self.model.route_through(name, self.swaps)
+        # With the same inputs, take the right value itself: routes through a root differ in the last digit.
+        if route and any(self[need] != self.right[need] for need in route.needs):
+            return route.value(self)
         return self.right[name]
 
 
