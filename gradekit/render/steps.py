@@ -87,7 +87,7 @@ class Steps:
     def _substitution(self, way: Route) -> str:
         node, n = way.node, int(self.exact["n"])
         if isinstance(node, Sum) and _is_printable(node):
-            terms = [self._filled(node.body, (), row) for row in (0, 1, n - 1)]
+            terms = [self._filled(node.body, (), row) for row in sorted({0, 1, n - 1})]
             return self._added(terms, has_gap=n > len(terms))
         if isinstance(node, Sum):  # it picks out some rows
             terms = [as_tree(cell, self._places) for cell in self._cells(node.body, range(n)) if cell]
