@@ -21,6 +21,9 @@ _NUMBER = re.compile(
     re.ASCII,
 )
 _TWO_READINGS = re.compile(r"\D{0,2}[1-9]\d{0,2}(?<!\d{4})([.,])\d{3}")
+_PLAIN = {mark: re.compile(rf"-?[01]{{1,40}}(?:[{mark}][01]{{1,40}})?(?:[eE][+-]?[01]{{1,3}})?") for mark in ".,"}
+_ONES = str.maketrans("23456789", "11111111")
+_UNIT = re.compile(r"[(\[].*[)\]]|\W*")
 _TOTAL = re.compile(r"(?:grand)?totals?|sums?|mean|average|итог[ои]?|всего|сумма|среднее|σ")
 
 
@@ -42,17 +45,24 @@ class DataTable:
             raise InputError(f'Two columns are called "{name}".', file=self.file, fix="Rename one of them.")
         return found[0] if found else None
 
+    def find(self, name: str) -> int:
+        if (at := self.position(name)) is None:
+            raise InputError(f'There is no column "{name}".', file=self.file, fix=suggest(name, self.names))
+        return at
+
+    def numeric(self) -> list[int]:
+        """The columns that have a number near the top."""
+        top = self._rows[:HEADER_ROWS]
+        return [at for at in range(len(self.names)) if any(_is_number(row.cell(at)) for row in top)]
+
     def column(self, which: str | int) -> list[mpq]:
         """The numbers in a column, chosen by its name or by its position from 0."""
-        at = self.position(which) if isinstance(which, str) else which
-        if at is None:
-            raise InputError(f'There is no column "{which}".', file=self.file, fix=suggest(str(which), self.names))
+        at = self.find(which) if isinstance(which, str) else which
         if at >= len(self.names):
             problem = f"The table has {len(self.names)} column(s), and {at + 1} are needed."
             raise InputError(problem, file=self.file, fix="Put each variable in a column of its own.")
         if at not in self._columns:
-            marks = _decimal_marks(row.cell(at) for row in self._rows)
-            self._columns[at] = [self._number(row, at, marks) for row in self._rows]
+            self._columns[at] = self._read(at)
         return self._columns[at]
 
     def xy(self) -> tuple[list[mpq], list[mpq]]:
@@ -78,13 +88,24 @@ class DataTable:
 
     @cached_property
     def _marks(self) -> set[str]:
-        return _decimal_marks(cell for row in self._rows for cell in row.cells) or set(self._usual_mark)
+        return _decimal_marks(_shapes([cell for row in self._rows for cell in row.cells])) or set(self._usual_mark)
+
+    def _read(self, at: int) -> list[mpq]:
+        """A column of plain decimals is converted in one go, and any other cell by cell."""
+        cells = [row.cell(at) for row in self._rows]
+        shapes = _shapes(cells)
+        marks = _decimal_marks(shapes)
+        if not marks and any(map(_TWO_READINGS.fullmatch, shapes)):
+            marks = self._marks
+        if all(map(_PLAIN["," if marks == {","} else "."].fullmatch, shapes)):
+            return [mpq(cell.replace(",", ".")) for cell in cells]
+        return [self._number(row, at, marks) for row in self._rows]
 
     def _number(self, row: Row, at: int, marks: set[str]) -> mpq:
         try:
             text = row.cell(at)
             doubt = _TWO_READINGS.fullmatch(text)
-            return _exact(_settled(text, doubt[1], marks or self._marks) if doubt else text)
+            return _exact(_settled(text, doubt[1], marks) if doubt else text)
         except InputError:
             with located(self.file, f'{row.place}, column "{self.names[at]}"'):
                 raise
@@ -99,7 +120,8 @@ def read_data(path: Path) -> DataTable:
     if header.number and not header.cell(used[0]) and len(used) > 2:
         del used[0]  # row labels, as R and pandas write them
     names = [header.cell(at) or str(count) for count, at in enumerate(used, 1)]
-    rows = [Row(row.number, [row.cell(at) for at in used] + row.cells[: used[0]]) for row in rows]
+    if used != [*range(len(used))]:
+        rows = [Row(row.number, [row.cell(at) for at in used] + row.cells[: used[0]]) for row in rows]
     semicolons = not is_workbook(data) and data.count(b";") >= len(rows)
     table = DataTable(path, names, rows, "," if semicolons and b"," in data else "")
     table.check_no_totals()
@@ -122,9 +144,17 @@ def _header_and_body(rows: list[Row]) -> tuple[Row, list[Row]]:
     start = next(at for at, count in enumerate(counts) if count >= min(2, max(counts)))
     named = [at for at in range(start) if not counts[at] and sum(map(bool, rows[at].cells)) >= min(2, counts[start])]
     if named:
-        return rows[named[-1]], rows[named[-1] + 1 :]
+        has_units = len(named) > 1 and _are_units(rows[named[-1]], rows[named[-2]])
+        return rows[named[-1 - has_units]], rows[named[-1] + 1 :]
     body = list(dropwhile(lambda row: not any(map(_is_number, row.cells)), rows))
     return Row(0, [""] * min(len(row.cells) for row in rows[start : start + 2])), body
+
+
+def _are_units(row: Row, above: Row) -> bool:
+    """Whether the row gives the units of the columns that the row above it names."""
+    if {"x", "y"} & {cell.casefold() for cell in row.cells} or sum(map(bool, above.cells)) < sum(map(bool, row.cells)):
+        return False
+    return bool({"x", "y"} & {cell.casefold() for cell in above.cells}) or all(map(_UNIT.fullmatch, row.cells))
 
 
 def _check_widths(header: Row, rows: list[Row]) -> None:
@@ -141,6 +171,11 @@ def _parsed(text: str) -> re.Match[str] | None:
 
 def _is_number(text: str) -> bool:
     return _parsed(text) is not None
+
+
+def _shapes(cells: list[str]) -> set[str]:
+    """The few ways in which these cells are written, with 1 for every digit but 0."""
+    return set("\0".join(cells).translate(_ONES).split("\0"))
 
 
 def _decimal_marks(cells: Iterable[str]) -> set[str]:

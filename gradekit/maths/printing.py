@@ -121,7 +121,7 @@ class _Plain:
 
     def gap(self, before: str, after: str) -> str:
         """Names of more than one letter need a sign between them."""
-        return self.times if re.search(r"[a-zA-Z]{2}$|_\w+$", before) or re.match("[a-zA-Z]{2}", after) else ""
+        return self.times if re.search(r"[a-zA-Z]{2}$|_\w+$", before) or re.match("[a-zA-Z]{2}|∂", after) else ""
 
     def digits(self, text: str) -> str:
         return text
@@ -188,6 +188,8 @@ class _Latex(_Plain):
 
     def call(self, name: str, arguments: tuple[Node, ...]) -> str:
         shown = [self.show(argument) for argument in arguments]
+        if name == "diff":
+            shown[0] = self.wrap(arguments[0], isinstance(arguments[0], Add | Negation))
         if name in _LATEX_CALLS:
             return _LATEX_CALLS[name].format(*shown)
         head = name if len(name) == 1 else rf"\operatorname{{{name}}}"

@@ -1,0 +1,39 @@
+"""The symbolic derivations, as a document."""
+
+from gradekit.course.model import Language, Notation
+from gradekit.errors import InputError, suggest
+from gradekit.maths.printing import latex
+from gradekit.regression.derivations import topics
+from gradekit.regression.derivations.steps import Derivation
+from gradekit.render.content import Document, Tex
+from gradekit.render.notation import renamed
+from gradekit.render.templating import Templates
+
+FIRST_TOPICS = ("least-squares", "mean-point")
+
+
+def derive(topic: str | None = None, *, language: Language = "en", notation: Notation = "a,b") -> Document:
+    """One topic, or "all". With none: the line and its mean point, and the names of the other topics."""
+    chosen, templates = _chosen(topic), Templates(language)
+    title = templates.word("solve.derivations")
+    values = {
+        "title": title,
+        "derivations": [_printed(topics.derive(one), language, notation) for one in chosen],
+        "others": {} if topic else {one: topics.title(one) for one in topics.TOPICS if one not in chosen},
+    }
+    return templates.document("derivation.md", values, title=title)
+
+
+def _chosen(topic: str | None) -> tuple[str, ...]:
+    known = {"": FIRST_TOPICS, **{one: (one,) for one in topics.TOPICS}, "all": topics.TOPICS}
+    if (name := (topic or "").lower()) not in known:
+        raise InputError(f'There is no derivation called "{topic}".', fix=suggest(name, filter(None, known)))
+    return known[name]
+
+
+def _printed(derivation: Derivation, language: Language, notation: Notation) -> dict[str, object]:
+    steps = [
+        (step.reason, [Tex(latex(renamed(formula, notation), language)) for formula in step.formulas])
+        for step in derivation.steps
+    ]
+    return {"title": derivation.title, "steps": steps}
