@@ -1,1 +1,43 @@
-"""Personal least-squares homework, marked as a good teacher would."""
+"""Personal least-squares homework, marked as a good teacher would.
+
+Each name is imported on first use, so that a self-check never waits for NumPy, SymPy or Typst.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gradekit.course.assignments import load_assignment as load_assignment
+    from gradekit.course.issuing import draw_variant as draw_variant
+    from gradekit.course.keys import key as key
+    from gradekit.course.variants import mark as mark
+    from gradekit.errors import InputError as InputError
+    from gradekit.jobs.check import check as check
+    from gradekit.jobs.derive import derive as derive
+    from gradekit.jobs.export import export as export
+    from gradekit.jobs.generate import generate as generate
+    from gradekit.jobs.grade import grade as grade
+    from gradekit.jobs.override import override as override
+    from gradekit.jobs.solve import solve as solve
+    from gradekit.jobs.verify import verify as verify
+    from gradekit.marking.compare import compare as compare
+    from gradekit.marking.verdicts import Verdict as Verdict
+
+_HOMES = {
+    "InputError": "errors",
+    "Verdict": "marking.verdicts",
+    "compare": "marking.compare",
+    "draw_variant": "course.issuing",
+    "key": "course.keys",
+    "load_assignment": "course.assignments",
+    "mark": "course.variants",
+    **{job: f"jobs.{job}" for job in ("check", "derive", "export", "generate", "grade", "override", "solve", "verify")},
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gradekit' has no attribute {name!r}")
+    found = globals()[name] = getattr(import_module(f"gradekit.{_HOMES[name]}"), name)
+    return found

@@ -44,6 +44,10 @@ def _parser() -> ArgumentParser:
     def command(name: str, summary: str) -> ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary)
 
+    demo = command("demo", "See the whole job on a simulated class: sheets, answers, marks, feedback and report.")
+    demo.add_argument("dir", metavar="DIR", type=Path, nargs="?", default=Path("gradekit-demo"))
+    demo.add_argument("--language", choices=["en", "ru"], default="en")
+
     new = command("new", "Write a starter assignment.")
     new.add_argument("file", metavar="FILE", type=Path)
 
@@ -52,7 +56,7 @@ def _parser() -> ArgumentParser:
 
     verify = command("verify", "Try an assignment on simulated students before it goes out.")
     verify.add_argument("assignment", metavar="ASSIGNMENT", type=Path)
-    verify.add_argument("--count", metavar="N", type=int, default=200, help="variants to try (default: 200)")
+    verify.add_argument("--count", metavar="N", type=int, default=100, help="variants to try (default: 100)")
 
     generate = command("generate", "Issue one variant a student.")
     generate.add_argument("assignment", metavar="ASSIGNMENT", type=Path)

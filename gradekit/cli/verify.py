@@ -1,5 +1,6 @@
 from argparse import Namespace
 
+from gradekit.cli.progress import terminal_runner
 from gradekit.course.assignments import load_assignment
 from gradekit.course.issuing import passing_mistakes
 from gradekit.errors import InputError, located
@@ -12,8 +13,8 @@ def run(options: Namespace) -> None:
     if not 1 <= options.count <= MAX_VARIANTS:
         raise InputError(f"--count must be from 1 to {MAX_VARIANTS}.")
     assignment = load_assignment(options.assignment)
-    with located(options.assignment):
-        rates = verify(assignment, options.count)
+    with located(options.assignment), terminal_runner() as runner:
+        rates = verify(assignment, options.count, runner=runner)
     for task in assignment.tasks:
         print(f"{task.id}: {options.count} variants, simulated students")
         print(*map(_line, rates[task.id].values()), sep="\n")

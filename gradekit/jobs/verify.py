@@ -1,7 +1,8 @@
 """Trying an assignment on simulated students, before real ones meet it."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
 from random import Random
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from gradekit.course.issuing import draw_variant
 from gradekit.course.model import Assignment, Task
 from gradekit.course.variants import problem_of
 from gradekit.jobs.simulation import AS_THE_SHEET_SAYS, EXACT, MIXED, ByHand, Invented
+from gradekit.jobs.workers import QUIETLY, Runner
 from gradekit.marking.diagnosable import miscopy_size
 from gradekit.marking.marker import judge
 from gradekit.marking.problem import Problem
@@ -59,12 +61,12 @@ class Rate(Struct, frozen=True):
         return self.measure.least <= self.share <= self.measure.most
 
 
-def verify(assignment: Assignment, count: int = 200) -> dict[str, dict[str, Rate]]:
+def verify(assignment: Assignment, count: int = 100, *, runner: Runner = QUIETLY) -> dict[str, dict[str, Rate]]:
     """The rates of each exercise, by its id, over `count` variants."""
-    counts: Counter[tuple[str, str]] = Counter()
-    totals: Counter[tuple[str, str]] = Counter()
-    for number in range(count):
-        for task, (measure, hits, out_of) in _try_variant(assignment, number):
+    counts: dict[tuple[str, str], float] = defaultdict(float)
+    totals: dict[tuple[str, str], float] = defaultdict(float)
+    for outcomes in runner.each("Simulating", partial(_try_variants, assignment), range(count)):
+        for task, (measure, hits, out_of) in outcomes:
             counts[task, measure] += hits
             totals[task, measure] += out_of
     return {
@@ -75,6 +77,10 @@ def verify(assignment: Assignment, count: int = 200) -> dict[str, dict[str, Rate
         }
         for task in assignment.tasks
     }
+
+
+def _try_variants(assignment: Assignment, numbers: Sequence[int]) -> list[list[tuple[str, Outcome]]]:
+    return [_try_variant(assignment, number) for number in numbers]
 
 
 def _try_variant(assignment: Assignment, number: int) -> list[tuple[str, Outcome]]:

@@ -68,6 +68,11 @@ class Band:
     __radd__ = __add__
     __rmul__ = __mul__
 
+    def squared(self) -> Band:
+        """The square of the error is never negative, which makes this narrower than a product."""
+        doubled, half = self * (2 * self.centre), self.radius**2 / 2
+        return Band(self.centre**2 + half, doubled.errors, doubled.rest + half)
+
     def through(self, function: Callable[[float], float]) -> Band:
         """Apply a function that is convex or concave across the band: its chord, give or take the sag."""
         radius = self.radius

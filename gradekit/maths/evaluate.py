@@ -93,13 +93,13 @@ def evaluate_rows(node: Node, scope: Scope) -> tuple[Value, ...]:
 
 def _symbol(node: Symbol, scope: Scope) -> Value:
     index = node.index
+    if type(index) is Symbol and index.name in scope.rows:
+        return scope.values[node.name][scope.rows[index.name]]
     if index is None and node.name in scope.rows:
         return Rational(scope.rows[node.name] + 1)
     value = scope.values[node.name]
     if index is None:
         return value[scope.rows[""]] if scope.rows and type(value) is tuple else value
-    if type(index) is Symbol and index.name in scope.rows:
-        return value[scope.rows[index.name]]
     return value[_row(index, scope)]
 
 
@@ -111,19 +111,19 @@ def _row(node: Node, scope: Scope) -> int:
 
 
 def _add(node: Add, scope: Scope) -> Value:
-    first, *others = node.terms
-    total = _RULES[type(first)](first, scope)
-    for term in others:
-        total = total + _RULES[type(term)](term, scope)
-    return bounded(total) if len(others) > 4 else total
+    total = None
+    for term in node.terms:
+        value = _RULES[type(term)](term, scope)
+        total = value if total is None else total + value
+    return bounded(total) if len(node.terms) > 5 else total
 
 
 def _product(node: Product, scope: Scope) -> Value:
-    first, *others = node.factors
-    total = _RULES[type(first)](first, scope)
-    for factor in others:
-        total = total * _RULES[type(factor)](factor, scope)
-    return bounded(total) if len(others) > 2 else total
+    total = None
+    for factor in node.factors:
+        value = _RULES[type(factor)](factor, scope)
+        total = value if total is None else total * value
+    return bounded(total) if len(node.factors) > 3 else total
 
 
 def _quotient(node: Quotient, scope: Scope) -> Value:
@@ -133,8 +133,10 @@ def _quotient(node: Quotient, scope: Scope) -> Value:
 def _power(node: Power, scope: Scope) -> Value:
     base = _RULES[type(node.base)](node.base, scope)
     exponent = _RULES[type(node.exponent)](node.exponent, scope)
-    if exponent == 2 and isinstance(base, Band):
-        return base.through(lambda end: end * end)
+    if exponent == 2 and type(base) is Band:
+        return base.squared()
+    if exponent == 2 and type(node.base) is Symbol:
+        return base * base
     if isinstance(base, Matrix) and exponent == -1:
         return base.inverse()
     if isinstance(base, Band):
@@ -184,7 +186,7 @@ def _extreme(pick: Callable[..., Value], values: tuple[Value, ...]) -> Value:
 
 
 def _bits(value: Rational) -> int:
-    return max(value.numerator.bit_length(), value.denominator.bit_length())
+    return value.numerator.bit_length() + value.denominator.bit_length()
 
 
 def bounded(value: Value) -> Value:

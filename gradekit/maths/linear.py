@@ -118,7 +118,7 @@ def back_substitute(equation: Linear, second: Value) -> Value:
 
 
 def cells_of(value: Value) -> tuple[Value, ...]:
-    if isinstance(value, Matrix | Linear):
+    if isinstance(value, (Matrix, Linear)):
         return value.cells
     return value if isinstance(value, tuple) else (value,)
 
@@ -133,7 +133,7 @@ def with_cells(value: Value, cells: Sequence[Value]) -> Value:
 
 
 def map_cells(change: Callable[[Value], Value], value: Value) -> Value:
-    if isinstance(value, Matrix | Linear | tuple):
+    if isinstance(value, (Matrix, Linear, tuple)):
         return with_cells(value, [change(cell) for cell in cells_of(value)])
     return change(value)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -66,8 +67,7 @@ class Replay:
         self.is_unbounded = False  # some route could divide by a rounded zero
         self._reached: dict[str, list[Outcome]] = {}
         self._carried: dict[str, list[Outcome]] = {}
-        step = precision("")
-        self._functions = PRIMITIVES | {CARRY: lambda value: map_cells(lambda cell: carried(cell, step), value)}
+        self._functions = PRIMITIVES | {CARRY: partial(map_cells, partial(carried, precision=precision("")))}
 
     def reached(self, name: str) -> list[Outcome]:
         """The quantity as worked out, before it is itself rounded."""
