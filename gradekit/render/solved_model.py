@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from gradekit.course.model import Notation
-from gradekit.maths.numbers import Rational
+from gradekit.marking.problem import SIGNIFICANT_DIGITS
+from gradekit.maths.numbers import Precision, Rational
 from gradekit.maths.printing import latex, number
 from gradekit.maths.tree import Add, Chain, Grid, Negation, Node, Number, Power, Product, Symbol
 from gradekit.regression.fit import Square, Vector, dot
@@ -11,7 +12,7 @@ from gradekit.regression.solution import Solution
 from gradekit.render.content import Figure, Table, Tex
 from gradekit.render.notation import COEFFICIENTS
 from gradekit.render.plots import Curve, scatter
-from gradekit.render.solved_numbers import column, share_places, significant
+from gradekit.render.solved_numbers import share_places, significant
 from gradekit.render.steps import MAX_TABLE_ROWS, column_text
 from gradekit.render.templating import Templates
 
@@ -119,7 +120,8 @@ class ModelWorking:
         fitted = [dot(weights, [cells[row] for cells in design.columns]) for row in rows]
         residuals = [solution.y[row] - value for row, value in zip(rows, fitted, strict=True)]
         columns = [column_text([cells[row] for row in rows], self.language) for cells in data.values()]
-        columns += [column(cells, self.decimals, self.language) for cells in (fitted, residuals)]
+        places = Precision(self.decimals, SIGNIFICANT_DIGITS).places_for(max(map(abs, residuals)))
+        columns += [column_text(cells, self.language, places) for cells in (fitted, residuals)]
         body: list[Sequence[object]] = list(zip([row + 1 for row in rows], *columns, strict=True))
         if n > MAX_TABLE_ROWS:
             body.insert(10, ["…"] * len(body[0]))

@@ -1,6 +1,5 @@
 """Numbers of any size, printed with enough digits."""
 
-from collections.abc import Sequence
 from math import floor
 
 import gmpy2
@@ -8,7 +7,6 @@ import gmpy2
 from gradekit.maths.numbers import ONE, Precision, Rational
 from gradekit.maths.printing import number
 from gradekit.maths.tree import Negation, Node, Number, Power, Product
-from gradekit.render.steps import column_text
 
 DIGITS = 6
 _PLAIN_EXPONENTS = range(-4, 13)  # beyond these a number is written with a power of ten
@@ -23,11 +21,6 @@ def significant(value: Rational, decimals: int) -> Node:
     mantissa = number(abs(value) / Rational(10) ** exponent, max(DIGITS - 1, decimals))
     size = Product((mantissa, Power(Number(Rational(10)), number(Rational(exponent)))))
     return Negation(size) if value < 0 else size
-
-
-def column(cells: Sequence[Rational], decimals: int, language: str) -> list[str]:
-    """With the same places, which leave the largest cell four digits."""
-    return column_text(cells, language, Precision(decimals, 4).places_for(max(map(abs, cells))))
 
 
 def share_places(share: Rational, decimals: int) -> int:
