@@ -5,7 +5,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from classroom import SHORT, Classroom, contents, table, zipped
+from classroom import SHORT, Classroom, contents, table, worked_by_hand, zipped
 from test_lms_files import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE
 
 from gradekit.course.people import Submission
@@ -157,6 +157,14 @@ def test_a_photo_goes_to_review_and_comes_back_marked(issued):
     assert "a later mark has replaced them" in issued.err
 
 
+def test_a_photo_beside_typed_answers_is_never_passed_over(issued):
+    files = {ADA + "a.txt": issued.answers("007"), IVAN + "a.txt": issued.answers("008", a="")}
+    issued.grade(issued.write("s.zip", zipped(files | {ADA + "ada.jpg": "", IVAN + "ivan.jpg": ""})))
+    assert issued.scores == {"007": "2", "008": "review"}
+    assert "ada.jpg" in issued.err
+    assert [row["part"] for row in table(issued.results / "review.csv")] == ["w.a"]
+
+
 def test_review_points_for_an_old_answer_are_kept_but_not_taken(issued):
     issued.grade(issued.write("007.pdf", ""))
     review = fill_review(issued, "1", "")
@@ -208,6 +216,32 @@ def test_a_regrade_shows_who_moved_and_why(issued, exercise, moved):
     issued.assignment.unlink()
     assert (issued.grade(), issued.scores["007"]) == (0, "1")
     assert "no longer there" in issued.err
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"top": "follow_through = 0.5"}, "follow_through changed"),
+        ({"exercise": SHORT + '\nquantity.a = {formula = "ybar", also = [], follow = []}'}, "the exercise changed"),
+    ],
+)
+def test_other_causes_of_a_move(issued, change, cause):
+    x, y = ([float(row[name]) for row in table(issued.handout("007") / "w.csv")] for name in "xy")
+    intercept = f"{(sum(y) - 2.345 * sum(x)) / len(x):.4f}"
+    for slope in ("9.876", "2.345"):
+        issued.grade(issued.write("a.txt", issued.answers("007", b=slope, a=intercept)))
+    assert "a new answer to another part" in issued.out
+    issued.assign(**change)
+    issued.grade()
+    assert cause in issued.out
+
+
+def test_fewer_decimals_forgive_a_short_answer(issued):
+    slope = float(worked_by_hand(issued.handout("007") / "w.csv")["w.b"])
+    issued.grade(issued.write("007.txt", f"w.b: {slope:.1f}"))
+    issued.assign(top="decimals = 0")
+    issued.grade()
+    assert "0 → 1 (the decimals changed" in issued.out
 
 
 def test_an_override_survives_regrades_until_the_answer_changes(issued):

@@ -38,6 +38,8 @@ def standing(record: Record, assignment: Assignment, student: str) -> Standing |
     variant, submission = record.variant(code), _counting(receipts, code)
     parts = _marked(assignment, variant, submission, receipts)
     notes = list(submission.notes)
+    if submission.attachments and not Marks(parts).with_verdict(Verdict.REVIEW):
+        notes.append(note("jobs.unread_attachments", files=", ".join(submission.attachments)))
     for given in {one.part: one for one in overrides if one.code == code and one.part in parts}.values():
         notes += _remarks(given, parts[given.part])
         if _holds(given, parts[given.part]):

@@ -7,11 +7,11 @@ from statistics import median
 from msgspec import Struct
 
 from gradekit.course.model import Assignment
-from gradekit.maths.numbers import ZERO, Rational
+from gradekit.maths.numbers import ZERO, Rational, rounded
 from gradekit.notes import Note
 from gradekit.render.content import Figure, Table
 from gradekit.render.html import html_page
-from gradekit.render.messages import hint, points_text
+from gradekit.render.messages import POINT_PLACES, hint, points_text
 from gradekit.render.plots import Series, bars, histogram
 from gradekit.render.templating import Templates
 from gradekit.render.words import word
@@ -19,6 +19,10 @@ from gradekit.render.words import word
 MAX_LISTED = 1000  # rows of one list
 MAX_GROUPS = 100
 MISTAKES_A_GROUP = 3
+_WIDE_LISTS = (
+    "<style>main { max-width: 54rem } table { width: 100% } th { white-space: nowrap } td { vertical-align: top }"
+    " td.l:first-child { width: 28%; overflow-wrap: anywhere }</style>"
+)
 
 
 class Group(Struct, frozen=True):
@@ -58,9 +62,6 @@ def report_page(assignment: Assignment, report: Report, overrides: Path | None =
     return html_page(Templates(language, overrides).document("report.md", values, title=title), head=_WIDE_LISTS)
 
 
-_WIDE_LISTS = "<style>table { width: 100% } td { vertical-align: top } td.l { overflow-wrap: break-word }</style>"
-
-
 def _head(name: str, language: str) -> list[str]:
     return word(f"report.{name}_head", language).split("|")
 
@@ -74,7 +75,8 @@ def _averages(scores: list[Rational], language: str) -> list[str]:
 
 def _histogram(scores: list[Rational], language: str) -> Figure:
     across, up = _head("scores", language)
-    series = [Series("", [float(score) for score in scores])]
+    places = 0 if max(scores) >= 5 else POINT_PLACES  # a bar for each whole point
+    series = [Series("", [float(rounded(score, places)) for score in scores])]
     return histogram(series, title=word("report.scores", language), language=language, x_label=across, y_label=up)
 
 
