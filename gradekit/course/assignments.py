@@ -16,6 +16,7 @@ from gradekit.maths.numbers import exact_text
 from gradekit.regression.designs import COLUMNS, GROUPS
 
 MAX_EXERCISES = 50
+MAX_LIST = 100
 _CHOICES = ("language", "notation", "numbers")
 
 
@@ -106,7 +107,18 @@ def _task(fields: Fields, file: _File, folder: Path | None) -> Task:
         return task
     if entry.story or not entry.data:
         task = replace(task, stories=find_stories(entry.story, exercise.design, folder))
-    return _with_data(task, folder / entry.data) if entry.data and folder else task
+    if entry.data and not folder:
+        raise InputError("There is no folder to read the table from.", place="data", fix="Use an assignment file.")
+    task = _with_data(task, folder / entry.data) if entry.data and folder else task
+    _check_lists(task, len(task.data.get("y", ())) or exercise.n)
+    return task
+
+
+def _check_lists(task: Task, rows: int) -> None:
+    for name, part in task.exercise.part.items():
+        if rows > MAX_LIST and any(task.model.main_route(one).is_column for one in part.names):
+            problem = f'"{name}" asks for a list of {rows} numbers, and an answer takes up to {MAX_LIST}.'
+            raise InputError(problem, place="ask", fix="Leave this part out, or use fewer rows.")
 
 
 def _exercise(path: Path, changes: Fields) -> Exercise:

@@ -11,7 +11,7 @@ from gradekit.course.schema import Fields, convert, merged, read_toml
 from gradekit.errors import InputError, located, suggest
 from gradekit.marking.problem import Part
 from gradekit.regression.quantities import Quantity
-from gradekit.regression.stories import Story
+from gradekit.regression.stories import Story, law_name
 from gradekit.resources import EXERCISES
 
 MAX_INCLUDES = 30
@@ -93,13 +93,21 @@ def find_stories(name: str, design: str, folder: Path | None) -> dict[str, Story
     for path in (folder / name, folder / f"{name}.toml", folder / "stories" / f"{name}.toml") if folder else ():
         is_named = name.lower() not in _built_in_stories() or path.parent.name == "stories"
         if is_named and path.suffix.lower() == ".toml" and path.is_file():
-            suitable = {name: story} if (story := read_story(path)).law(design) else {}
-            break
+            return {name: _suited(read_story(path), design, path)}
     found = {key: story for key, story in suitable.items() if key.lower() == name.lower()}
     if not found:
-        fix = suggest(name, suitable) or f"Give the story a law for the {design} design."
-        raise InputError(f'There is no story "{name}" for this exercise.', place="story", fix=fix)
+        raise InputError(f'There is no story "{name}" for this exercise.', place="story", fix=suggest(name, suitable))
     return found
+
+
+def _suited(story: Story, design: str, path: Path) -> Story:
+    if design == "plane" and not story.z:
+        raise InputError("The story has no second regressor.", file=path, place="z", fix="Add a [z] table, like [x].")
+    if not story.law(design):
+        law = law_name(design)
+        fix = f"Add {law} = {{ slope = [1, 2], noise = 3 }} above [x], with your numbers."
+        raise InputError("The story does not say how y depends on x in this exercise.", file=path, place=law, fix=fix)
+    return story
 
 
 def read_story(path: Path) -> Story:

@@ -1,5 +1,6 @@
 """An author's formula before any numbers are drawn: whether it reads, what shape its value has, and its cost."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from gradekit.maths.tree import (
     Sum,
     Symbol,
     children,
+    walk,
 )
 from gradekit.regression.quantities import Route, route
 
@@ -48,13 +50,27 @@ _ONLY_PRINTED = ("E", "Var", "se", "diff")
 
 @lru_cache(maxsize=4096)
 def read_formula(text: str, unknowns: tuple[str, ...] = ()) -> Route:
-    if not text.strip():
-        raise InputError("The formula is missing.", fix='Write one, as in formula = "sum(x_i)/n".')
+    if not (isinstance(text, str) and text.strip()):
+        raise InputError("The formula is missing.", fix='Write one in quotes, such as "sum(x_i)/n".')
+    if comma := re.search(r"\d,\d", text):
+        fix = "Write decimals with a point, and put a space after any other comma."
+        raise InputError(f'"{comma[0]}" may be one number or two.', fix=fix)
     try:
         return route(text, unknowns)
     except Unreadable as error:
         fix = 'Write it as in "sum(x_i*y_i)/n", with * between factors; a condition has one < or >.'
         raise InputError(f"The formula cannot be read at the mark: {error.note.details['place']}", fix=fix) from None
+
+
+@lru_cache(maxsize=4096)
+def read_symbol(text: str) -> Node:
+    """A formula that is only printed."""
+    node = read_formula(text).node
+    if re.search("[<>]", text):
+        raise InputError("A printed formula cannot have < or >.", fix="Put the sign between two formulas.")
+    if any(isinstance(one, Call) and one.name == "diff" and len(one.arguments) != 2 for one in walk(node)):
+        raise InputError("diff(...) takes a function and a variable.", fix='Write it as in "diff(f, a)".')
+    return node
 
 
 def work_in(node: Node, n: int) -> int:
@@ -141,7 +157,7 @@ class _Shapes:
             return NUMBER if name == "det" else _matrix(first.columns, first.rows)
         if shapes != (wanted := _wanted(name, shapes)):
             takes, given = (", ".join(shape.called for shape in some) for some in (wanted, shapes))
-            fix = "Put a space after each comma. A column is one number inside a sum: give this its own quantity."
+            fix = "Name a whole column alone, as in max(x), and outside any sum; for one row, write x_i."
             raise InputError(f"{name}(...) takes {takes}; here it has {given}.", fix=fix)
         return NUMBER
 
@@ -165,8 +181,7 @@ def _combined(node: Node, shapes: list[Shape]) -> Shape:
     first, *others = shapes
     if isinstance(node, Chain):
         if not {EXPRESSION} <= {*shapes} <= {EXPRESSION, NUMBER}:
-            fix = "Write only what stands to the right of the sign; a condition uses < or >."
-            raise InputError('The formula has an "=" but no unknowns.', fix=fix)
+            raise _misfit("equates", *shapes)
         return EQUATION
     for second in others:
         first = _paired(node, first, second)

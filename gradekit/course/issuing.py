@@ -1,24 +1,28 @@
 """Drawing a variant: numbers that suit the story, and on which no known mistake would pass."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import blake2b
+from time import thread_time
 
 from numpy.random import Generator, default_rng
 
-from gradekit.course.model import TIDY, Assignment, Task
+from gradekit.course.model import GIVEN_PLACES, TIDY, Assignment, Task
 from gradekit.course.variants import Draw, Variant
 from gradekit.errors import InputError, located
 from gradekit.marking.choices import right_choices
 from gradekit.marking.diagnosable import choose_rounding
 from gradekit.marking.problem import Problem, Rounding
-from gradekit.maths.linear import Value, map_cells
-from gradekit.maths.numbers import Rational, TooLarge, Undefined, exact_text, places_in, rounded
+from gradekit.maths.linear import Value, cells_of, map_cells
+from gradekit.maths.numbers import Rational, TooLarge, Undefined, exact_text, rounded
 from gradekit.regression.drawing import DESIGNS, Rejected, Sampler
 from gradekit.regression.primitives import PRIMITIVES
 from gradekit.regression.working import Working
 
 MAX_DRAWS = 200
-LARGEST_PICK = 10**15
+MAX_SECONDS = 10  # of redrawing one exercise for one student
+LARGEST = Rational(10**18)
 CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"  # none that is easily misread
 
 
@@ -37,20 +41,21 @@ def passing_mistakes(task: Task) -> list[str]:
 
 def draw_task(task: Task, random: Generator) -> tuple[Draw, list[str]]:
     story = list(task.stories)[random.integers(len(task.stories))] if task.stories else ""
-    reasons: Counter[str] = Counter()
-    with located(place=f'exercise "{task.id}"'):
-        for _ in range(MAX_DRAWS):
-            try:
+    rejections, deadline = list[Rejected](), thread_time() + MAX_SECONDS
+    while len(rejections) < MAX_DRAWS and thread_time() < deadline:
+        try:
+            with located(task.source):
                 return _attempt(task, story, random)
-            except Rejected as rejection:
-                reasons[str(rejection)] += 1
-        reason = reasons.most_common(1)[0][0]
-        if task.data:
-            raise InputError(
-                f"This table does not suit the exercise: {reason}.", fix="Use another, or ask other parts."
-            )
-        problem = f"No usable numbers were found in {MAX_DRAWS} draws; most often, {reason}."
-        raise InputError(problem, fix="Try another n or story, realistic numbers, or a wider range or condition.")
+        except Rejected as rejection:
+            rejections.append(rejection)
+    counts = Counter(map(str, rejections))
+    usual = max(rejections, key=lambda rejection: counts[str(rejection)])
+    place = ", ".join([usual.place or f'story "{story}"', f'exercise "{task.id}"'])
+    if task.data:
+        problem = f"The assignment's table does not suit the exercise: {usual}."
+        raise InputError(problem, file=task.source, place=place, fix="Use another, or ask other parts.")
+    problem = f"No usable numbers were found in {len(rejections)} draws; most often, {usual}."
+    raise InputError(problem, file=task.source, place=place, fix=usual.fix)
 
 
 def _attempt(task: Task, story: str, random: Generator) -> tuple[Draw, list[str]]:
@@ -63,9 +68,13 @@ def _attempt(task: Task, story: str, random: Generator) -> tuple[Draw, list[str]
     }
     problem = Problem(task.model, exercise.part, inputs, Rounding(task.decimals), orders)
     _check(task, problem)
-    rounding, passing = choose_rounding(problem, exercise.expose)
+    try:
+        rounding, passing = choose_rounding(problem, exercise.expose)
+    except OverflowError:
+        raise Rejected("a route or a mistake gave too large a number", "quantity", "Check their formulas.") from None
     if passing and exercise.design and not task.data:
-        raise Rejected(f'the mistake "{passing[0]}" would have been marked right')
+        fix = "Check that it changes an answer, try another n or story, or remove it."
+        raise Rejected(f'the mistake "{passing[0]}" would have been marked right', f"mistakes.{passing[0]}", fix)
     values = {name: map_cells(exact_text, value) for name, value in inputs.items() if name != "n"}
     return Draw(values, rounding, task.decimals, story, orders), passing
 
@@ -81,41 +90,56 @@ def _inputs(task: Task, story: str, random: Generator) -> dict[str, Value]:
 
     def pick(low: Rational, high: Rational) -> Rational:
         """A whole number, or the middle of a span that has none."""
-        if not -LARGEST_PICK < low <= high < LARGEST_PICK:
-            raise Undefined("pick needs its lower end first, and ends of up to 15 digits")
+        _check_size((low, high))
+        if low > high:
+            raise Undefined("pick needs its lower end first")
         if -(-low // 1) > high // 1:
             return rounded((low + high) / 2, 4)
         return Rational(int(random.integers(int(-(-low // 1)), int(high // 1) + 1)))
 
     for name, text in exercise.given.items():
-        try:
+        with _evaluating("given", name):
             known = Working(task.model, inputs | {TIDY: Rational(task.numbers == "tidy")})
             inputs[name] = task.model.route(text).value(known, PRIMITIVES | {"pick": pick})
-        except (Undefined, TooLarge, KeyError) as error:
-            raise Rejected(f'the given "{name}" had no value ({error})') from None
-        map_cells(_check_printable, inputs[name])
+            _check_size(inputs[name])
+        _check_printable(name, inputs[name])
     return inputs
 
 
-def _check_printable(value: Rational) -> None:
-    if not isinstance(value, Rational) or (places_in(value) or 0) > 10:
-        raise InputError("A given must be a number that can be printed.", fix="Wrap its formula in round(..., 2).")
+def _check_printable(name: str, value: Value) -> None:
+    if any(rounded(cell, GIVEN_PLACES) != cell for cell in cells_of(value)):
+        fix = "Wrap its formula in round(..., 2)."
+        raise InputError("A given must be a number that can be printed in full.", place=f"given.{name}", fix=fix)
 
 
 def _check(task: Task, problem: Problem) -> None:
     """An instructor's own table need not meet the conditions, but it must have answers."""
-    name = ""
-    try:
-        for name, condition in () if task.data else task.exercise.condition.items():
+    for name, condition in () if task.data else task.exercise.condition.items():
+        with _evaluating("condition", name):
             if task.model.route(condition).value(problem.exact) <= 0:
-                raise Rejected(f'the condition "{name}" ({condition}) failed')
-        for name, part in problem.parts.items():
-            for quantity in part.names:
-                problem.exact[quantity]
+                fix = "Loosen it, or try another n or story."
+                raise Rejected(f'the condition "{name}" ({condition}) failed', f"condition.{name}", fix)
+    for name in task.model.in_order(quantity for part in problem.parts.values() for quantity in part.names):
+        with _evaluating("quantity", name):
+            _check_size(problem.exact[name])
+    for name, part in problem.parts.items():
+        with _evaluating("part", name):
             if part.options and not right_choices(problem, name):
-                raise Rejected(f'no option of "{name}" was right')
+                raise Rejected(f'no option of "{name}" was right', f"part.{name}", "Check each option's when.")
+
+
+def _check_size(value: Value) -> None:
+    if any(abs(cell) > LARGEST for cell in cells_of(value)):
+        raise TooLarge
+
+
+@contextmanager
+def _evaluating(table: str, name: str) -> Iterator[None]:
+    try:
+        yield
     except (Undefined, TooLarge) as error:
-        raise Rejected(f'"{name}" had no value ({str(error) or "it was too large"})') from None
+        reason = f'"{name}" had no value ({str(error) or "it was too large"})'
+        raise Rejected(reason, f"{table}.{name}", "Check its formula.") from None
 
 
 def _seed(*pieces: str) -> int:

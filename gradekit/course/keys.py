@@ -8,7 +8,7 @@ from gradekit.marking.proofs.claim import model_proof
 from gradekit.maths.linear import Linear, Matrix, Value, cells_of
 from gradekit.maths.numbers import ZERO, Rational, rounded
 from gradekit.maths.printing import as_tree, number, plain
-from gradekit.maths.tree import Add, Chain, Negation, Node, Product, Symbol, substitute
+from gradekit.maths.tree import Chain, Grid, Negation, Node, Product, Symbol, map_children, substitute
 from gradekit.regression.quantities import route
 
 
@@ -52,6 +52,8 @@ def asked_places(problem: Problem, quantity: str) -> int:
 def value_tree(problem: Problem, quantity: str, value: Value, places: int) -> Node:
     if isinstance(value, tuple):
         return as_tree(Matrix(value, len(value)), places)
+    if isinstance(value, Matrix) and problem.precision(quantity).digits:
+        return Grid(tuple(tuple(_entry(problem, quantity, cell, places) for cell in row) for row in value.rows))
     if not isinstance(value, Linear):
         return as_tree(value, places)
     unknowns = tuple(map(Symbol, problem.model.quantities[quantity].unknowns))
@@ -60,11 +62,15 @@ def value_tree(problem: Problem, quantity: str, value: Value, places: int) -> No
     return Chain((as_tree(Linear((*value.cells[:-1], ZERO)), places, unknowns), number(-value.cells[-1], places)))
 
 
+def _entry(problem: Problem, quantity: str, cell: Rational, places: int) -> Node:
+    """Exact if it can be, and otherwise with as many significant digits as the smallest entry gets."""
+    spare = asked_places(problem, quantity) - problem.precision(quantity).places_for(cell)
+    return number(cell, places if rounded(cell, places) == cell else max(0, places - max(0, spare)))
+
+
 def signs_outside(node: Node) -> Node:
     """3 + (−2)x becomes 3 − 2x."""
-    match node:
-        case Add(terms):
-            return Add(tuple(map(signs_outside, terms)))
+    match node := map_children(node, signs_outside):
         case Product((Negation(size), *others)):
             return Negation(Product((size, *others)))
     return node

@@ -16,6 +16,7 @@ Places = Annotated[int, Meta(ge=0, le=10)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 MAX_ROWS = 500
+GIVEN_PLACES = 10  # the most that a given may have
 TIDY = "tidy"  # in a given's formula: 1 where the numbers are tidy, and otherwise 0
 
 

@@ -23,6 +23,14 @@ _PLAIN_WORDS = {
     "`object`": "a table",
     "`null`": "nothing",
 }
+_FIXES = {
+    "missing required": "Add it.",
+    "[<>]=? ": "Give a value within that limit.",
+    "Expected `str": 'Put it in quotes, "like this".',
+    "Expected `array": "Put its values in square brackets, with commas between them.",
+    "Expected `object": 'Name each of its settings, as in { name = "value" }, or put them under a [heading].',
+    "Expected `(int|float|bool)": "Write it without quotes or units.",
+}
 
 
 def read_toml(path: Path) -> Fields:
@@ -87,7 +95,7 @@ def _fix(problem: str, kind: type, path: str) -> str:
 
     wrong = re.search(r"unknown field `(.*)`|enum value '(.*)'", problem)
     if not wrong:
-        return ""
+        return next((fix for sign, fix in _FIXES.items() if re.search(sign, problem)), "")
     info: Any = inspect.type_info(kind)
     for step in re.findall(r"\[[^]]*\]|\w+", path):
         if step.startswith("["):

@@ -3,22 +3,40 @@
 import re
 from collections.abc import Collection, Iterator
 from graphlib import CycleError, TopologicalSorter
+from math import inf
 from typing import NamedTuple
 
-from gradekit.course.formulas import COLUMN, MAX_WORK, NUMBER, Shape, read_formula, shape_of, work_in
+from gradekit.course.formulas import (
+    COLUMN,
+    EQUATION,
+    EXPRESSION,
+    MAX_WORK,
+    NUMBER,
+    Shape,
+    read_formula,
+    read_symbol,
+    shape_of,
+    work_in,
+)
 from gradekit.course.model import TIDY, Exercise
 from gradekit.errors import InputError, located, suggest
 from gradekit.marking.problem import Part
 from gradekit.maths.tree import Call, Symbol, walk
+from gradekit.maths.vocabulary import FUNCTIONS
 from gradekit.regression.designs import COLUMNS
 from gradekit.regression.quantities import CALLS, Quantity, Route, as_tuple
 
 MAX_QUANTITIES = 200
 MAX_FORMULAS = 1000
+USUAL_FORMULAS = 150
 MAX_CHAIN = 40  # quantities, each defined by the one before
 MAX_PLACES = 12
 NAME = re.compile(r"[^\W\d][\w-]{0,39}")
-_LINE = re.compile(r"[^=]+=\s*(\w+\s*\+\s*)?\w+\s*\*\s*(x|\w+\(x\)|x\^[\d.]+|x\^\([-\d./]+\))\s*")
+_TERM = r"[a-zA-Z]\w*(\*[a-zA-Z]\w*){0,2}"
+_FORMS = {
+    "line": (r"\w+=(\w+\+)?\w+\*(x|\w+\(x\)|x\^[\d.]+)", '"yhat = a + b*x", "yhat = b*x" or "yhat = a + b*sqrt(x)"'),
+    "substitution": (rf"{_TERM}([-+]{_TERM}){{0,3}}=\w+", '"a + b*xbar = ybar", with up to four terms'),
+}
 _USUAL_SYMBOLS = ("a", "b", "n", "x", "y", "xbar", "ybar")
 
 
@@ -54,11 +72,12 @@ def validate(exercise: Exercise) -> None:
 
 
 def check_work(exercise: Exercise, n: int) -> None:
-    ways = {formula.place: read_formula(formula.text, formula.unknowns) for formula in _formulas(exercise)}
-    work = {place: work_in(way.node, n) * (n if way.is_column else 1) for place, way in ways.items()}
-    if sum(work.values()) > MAX_WORK:
+    """Each mistake is worked through, so many formulas must be light ones."""
+    ways = [(formula.place, read_formula(formula.text, formula.unknowns)) for formula in _formulas(exercise)]
+    work = [(work_in(way.node, n) * (n if way.is_column else 1), place) for place, way in ways]
+    if sum(cost for cost, _ in work) * max(1, len(work) / USUAL_FORMULAS) > MAX_WORK:
         problem, fix = f"With {n} rows the formulas take too long.", "Give an inner sum a quantity of its own."
-        raise InputError(problem, place=max(work, key=work.__getitem__), fix=fix)
+        raise InputError(problem, place=max(work)[1], fix=fix)
 
 
 def _formulas(exercise: Exercise) -> Iterator[_Formula]:
@@ -99,7 +118,11 @@ def _checked_route(exercise: Exercise, formula: _Formula) -> Route:
         way = read_formula(formula.text, formula.unknowns)
         if not exercise.design and {"x", "y"} & {*way.needs} - {*known}:
             raise InputError("The exercise has no table.", fix='Add include = ["shared/line"] or design = "line".')
-        _check_names(way.needs, known)
+        for name in sorted({*way.needs} - {*known}):
+            raise InputError(f'"{name}" is not defined.', fix=suggest(name, [*known, "sum", *sorted(FUNCTIONS)]))
+        if "=" in formula.text and not formula.unknowns:
+            fix = "Write only what stands to the right of the sign; a condition uses < or >."
+            raise InputError('The formula has an "=" but no unknowns.', fix=fix)
         if not is_given and any(isinstance(one, Call) and one.name == "pick" for one in walk(way.node)):
             raise InputError("Only a given may pick a random number.", fix="Move it under [given].")
         if bool(formula.owner) == bool(re.search("[<>]", formula.text)):
@@ -118,9 +141,18 @@ def _shapes(exercise: Exercise, ways: dict[_Formula, Route]) -> dict[str, Shape]
             wanted = shapes.setdefault(formula.owner, shape) if formula.owner else NUMBER
             if shape != wanted:
                 raise InputError(f"The formula gives {shape.called}, not {wanted.called}.", fix="Check its names.")
+            if shape in (EXPRESSION, EQUATION):
+                _check_unknowns(exercise, ways[formula])
             if formula.owner in exercise.given and shape not in (NUMBER, COLUMN):
                 raise InputError(f"A given cannot be {shape.called}.", fix="Give each entry, and make it a quantity.")
     return shapes
+
+
+def _check_unknowns(exercise: Exercise, way: Route) -> None:
+    for name in exercise.quantity.keys() & way.needs:
+        if (unknowns := exercise.quantity[name].unknowns) not in ((), way.unknowns):
+            fix = f"Give this quantity the same: unknowns = {list(unknowns)}."
+            raise InputError(f'"{name}" has other unknowns than this formula.', fix=fix)
 
 
 def _in_order(exercise: Exercise, ways: dict[_Formula, Route]) -> list[str]:
@@ -157,11 +189,16 @@ def _check_chains(exercise: Exercise, order: list[str], needs: dict[str, set[str
 
 def _check_quantity(name: str, quantity: Quantity, shape: Shape) -> None:
     with located(place=f"quantity.{name}.symbol"):
-        if re.search("[<>=]", quantity.symbol):
-            raise InputError("A symbol has no <, > or =.", fix='Write it as in "R^2" or "sum(x_i)".')
-        symbol = read_formula(quantity.symbol or name).node
+        symbol = read_symbol(quantity.symbol or name)
         if shape == COLUMN and not (isinstance(symbol, Symbol) and symbol.index is None):
             raise InputError("A column's symbol is one name, which gets its _i.", fix='Write it as in "yhat".')
+    least, most = (
+        (-inf if quantity.least is None else quantity.least),
+        (inf if quantity.most is None else quantity.most),
+    )
+    if not least <= most:
+        fix = "Give two numbers, with least below most."
+        raise InputError("No value lies between least and most.", place=f"quantity.{name}", fix=fix)
     for field, value, lowest in (("places", quantity.places, 0), ("digits", quantity.digits, 1)):
         if value is not None and not lowest <= value <= MAX_PLACES:
             fix = f"Give a number from {lowest} to {MAX_PLACES}."
@@ -192,17 +229,16 @@ def _check_part(exercise: Exercise, name: str, part: Part, shapes: dict[str, Sha
     if not NAME.fullmatch(name):
         raise InputError("This cannot be a part's name.", fix="Use letters, digits, _ and -, starting with a letter.")
     if part.kind in ("line", "substitution"):
-        read_formula(part.answer)
         if part.answer.count("=") != 1:
-            raise InputError("The answer must be an equation.", fix='Write it as in "yhat = a + b*x".')
+            raise InputError("The answer must be an equation.", fix='Write it as in answer = "yhat = a + b*x".')
+        read_formula(part.answer)
     if part.kind == "substitution":
         _check_names([part.answer.partition("=")[2].strip()], exercise.quantity)
     _check_names(part.names, exercise.quantity)
     if part.kind in ("line", "substitution") and {shapes[one] for one in part.names} != {NUMBER}:
         raise InputError("The answer's coefficients must be numbers.", fix='Write it as in "yhat = a + b*x".')
-    if part.kind == "line" and not _LINE.fullmatch(part.answer):
-        fix = 'Write it as in "yhat = a + b*x", "yhat = b*x" or "yhat = a + b*sqrt(x)".'
-        raise InputError("A line has one slope, times x or a function of x.", fix=fix)
+    if part.kind in _FORMS and not re.fullmatch(_FORMS[part.kind][0], part.answer.replace(" ", "")):
+        raise InputError(f"A {part.kind} cannot have this form.", fix=f"Write it as in {_FORMS[part.kind][1]}.")
     if part.kind == "symbolic":
         for text in (part.answer, *(text for texts in part.mistakes.values() for text in as_tuple(texts))):
             _check_names(read_formula(text).needs, [*_USUAL_SYMBOLS, *part.symbols])

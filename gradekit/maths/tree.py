@@ -115,6 +115,8 @@ def free_indices(node: Node) -> set[str]:
     if isinstance(node, Symbol):
         return names_in(node.index) - {"n"} if node.index else set()
     found: set[str] = set().union(*map(free_indices, children(node)))
+    if isinstance(node, Call) and node.name == "mean":
+        return found - {"i"}
     return found - {node.index} if isinstance(node, Sum) else found
 
 

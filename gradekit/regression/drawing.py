@@ -18,7 +18,12 @@ _NORMAL_SCORES = (-1.53, -0.89, -0.49, -0.16, 0.16, 0.49, 0.89, 1.53)  # the mid
 
 
 class Rejected(Exception):
-    """This draw is not fit to issue; the argument says why."""
+    """This draw is not fit to issue. `place` is the exercise's field that says so; without one, it is the story."""
+
+    def __init__(self, reason: str, place: str = "", fix: str = "") -> None:
+        super().__init__(reason)
+        self.place = place
+        self.fix = fix or "Try another n, realistic numbers, or ranges that suit the story's slope and noise."
 
 
 class Sampler:
@@ -125,8 +130,8 @@ def origin(draw: Sampler) -> Columns:
 def grouped(draw: Sampler) -> Columns:
     """Unevenly spaced values of x, several rows to each. For half of the students the groups' means lie on a line."""
     random, (low, high) = draw.random, draw.grid(draw.story.x)
-    if draw.n < 2 * GROUPS:
-        raise Rejected(f"n was below {2 * GROUPS}, too few for groups")
+    if draw.n <= 2 * GROUPS:
+        raise Rejected("there were too few rows for groups of unequal size", "n", f"Give n above {2 * GROUPS}.")
     places = np.cumsum([0, *random.permutation(GROUPS - 1) + 1])
     gap = max(1, int((high - low) / places[-1] * draw.within((0.6, 0.9))))
     levels = low + random.integers(max(1, high - low - gap * places[-1])) + gap * places

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from gradekit.maths.band import ends
 from gradekit.maths.evaluate import FUNCTIONS, smooth
-from gradekit.maths.linear import Matrix, Value, back_substitute, cells_of, solve
+from gradekit.maths.linear import Linear, Matrix, Value, back_substitute, cells_of, solve
 from gradekit.maths.numbers import ONE, ZERO, Precision, Rational, TooLarge, Undefined, rounded
 from gradekit.regression.student_t import t_quantile
 
@@ -33,6 +33,12 @@ def _counted(values: tuple[Value, ...], position: Rational) -> Value:
     return values[int(position) - 1]
 
 
+def _solve(unknown: Rational, *equations: Linear) -> Value:
+    if any(len(equation.cells) != len(equations) + 1 for equation in equations) or not 1 <= unknown <= len(equations):
+        raise Undefined("solve needs an unknown's number, then an equation for each unknown")
+    return solve(int(unknown) - 1, equations)
+
+
 @lru_cache(maxsize=16)
 def _robust_line(x: Column, y: Column, delta: Rational | None = None) -> Column:
     from gradekit.regression.robust import least_absolute, least_huber  # a self-check never needs them
@@ -43,7 +49,7 @@ def _robust_line(x: Column, y: Column, delta: Rational | None = None) -> Column:
 
 
 PRIMITIVES: dict[str, Callable[..., Value]] = FUNCTIONS | {
-    "solve": lambda unknown, *equations: solve(int(unknown) - 1, equations),
+    "solve": _solve,
     "back_substitute": back_substitute,
     "round": _round,
     "sign": lambda value: ONE if sum(ends(value)) >= 0 else -ONE,

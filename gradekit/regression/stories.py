@@ -1,10 +1,13 @@
 """A story: what x and y are, and how they are related."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from gradekit.regression.quantities import Text
 
-Span = tuple[float, float]
+Size = Annotated[float, Meta(ge=-1e12, le=1e12)]
+Span = tuple[Size, Size]
 
 
 class Variable(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -22,7 +25,7 @@ class Law(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Each student's true intercept and slope are drawn from these spans."""
 
     slope: Span
-    noise: float  # the errors' standard deviation
+    noise: Annotated[float, Meta(gt=0, le=1e12)]  # the errors' standard deviation
     intercept: Span = (0, 0)
 
 
@@ -40,4 +43,9 @@ class Story(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
         """The law that a design of table follows, if this story can be told that way."""
         if design == "plane" and not self.z:
             return None
-        return {"root": self.root, "origin": self.origin}.get(design, self.line)
+        law: Law | None = getattr(self, law_name(design))
+        return law
+
+
+def law_name(design: str) -> str:
+    return design if design in ("root", "origin") else "line"

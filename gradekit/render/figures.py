@@ -33,7 +33,7 @@ class Figures:
         curves = [self._curve(label, text, *span) for label, text in (others or {}).items()]
         for label, text in (joined or {}).items():
             curves.append(Curve(label, [(float(across), float(up)) for across, up in self._evaluate(text).rows]))
-        means = [float(self._evaluate(f"mean({name}_i)")) for name in ("x", y) if mean_point]
+        means = [float(self._evaluate(f"mean({name})")) for name in ("x", y) if mean_point]
         return scatter(
             list(zip(self._floats("x"), self._floats(y), strict=True)),
             title=word("solution.plot", self._language),
@@ -55,7 +55,7 @@ class Figures:
         series = [Series(label, simulated_slopes(column, *truth)) for label, column in columns.items()]
         for label, times in (repeated or {}).items():
             first = next(iter(columns.values()))
-            series.append(Series(label, simulated_slopes(first, *truth, int(self._evaluate(times)))))
+            series.append(Series(label, simulated_slopes(first, *truth, max(1, int(self._evaluate(times))))))
         title, x_label, y_label = (
             word(f"solution.{key}", self._language) for key in ("sampling", "estimate", "samples")
         )

@@ -12,13 +12,13 @@ from gradekit.marking.problem import Part
 from gradekit.marking.proofs.claim import printed_goal, printed_premises, printed_stage
 from gradekit.maths.linear import Linear, Matrix
 from gradekit.maths.numbers import Rational
-from gradekit.maths.tree import Symbol
+from gradekit.maths.tree import Symbol, children
 from gradekit.regression.designs import COLUMNS
 from gradekit.regression.quantities import Text
 from gradekit.render.content import Source, Table, Tex
 from gradekit.render.messages import points_text
 from gradekit.render.notation import Symbols
-from gradekit.render.steps import column_text, is_table_total
+from gradekit.render.steps import column_text
 from gradekit.render.templating import Templates
 from gradekit.render.wording import Wording
 from gradekit.render.words import counted, word
@@ -50,7 +50,7 @@ class Step(Struct, frozen=True):
 class Worked(Struct, frozen=True):
     question: Question
     steps: list[Step]
-    answer: list[Tex]
+    answer: list[Tex]  # a proof's lines, a list's numbers, or one formula
     remark: Source
 
 
@@ -114,13 +114,15 @@ class Section:
         steps = []
         for quantity in model.in_order(part.names):
             is_asked = part.kind == "value" and quantity == part.answer
-            is_known = quantity in done or is_table_total(model.main_route(quantity).node)
+            declared = model.quantities[quantity]
+            is_known = quantity in done or declared.symbol == declared.formula  # as a total of the working table is
             if is_asked or not is_known:
-                why = self.say(model.quantities[quantity].why, f"quantity.{quantity}.why", solved=True)
+                why = self.say(declared.why, f"quantity.{quantity}.why", solved=True)
                 steps.append(Step(why, self.solved.steps.step(quantity)))
                 done.add(quantity)
         show = self.symbols.latex if part.kind in ("symbolic", "proof") else self.symbols.numbers
-        answer = [Tex(show(line)) for line in answer_lines(self.problem, name)]
+        lines = answer_lines(self.problem, name)
+        answer = [Tex(show(one)) for one in (children(lines[0]) if self.questions[name].kind == "list" else lines)]
         return Worked(
             self.questions[name], steps, answer, self.say(part.solution, f"part.{name}.solution", solved=True)
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeGuard
 
 from gradekit.course.keys import asked_places, signs_outside, value_tree
+from gradekit.course.model import GIVEN_PLACES
 from gradekit.marking.problem import Problem
 from gradekit.maths.evaluate import FUNCTIONS, Scope, evaluate
 from gradekit.maths.linear import Value, cells_of
@@ -41,7 +42,8 @@ class Steps:
         self._shown: dict[str, tuple[Node, bool]] = {}
 
     def places(self, name: str) -> int:
-        return asked_places(self.problem, name) + EXTRA_PLACES
+        """A number from the sheet is printed in full."""
+        return GIVEN_PLACES if name in self.problem.inputs else asked_places(self.problem, name) + EXTRA_PLACES
 
     def shown(self, name: str) -> tuple[Node, bool]:
         """A value as it is printed in working, and whether that is exact."""
@@ -51,9 +53,10 @@ class Steps:
         return self._shown[name]
 
     def brief(self, name: str) -> Node:
-        """A value as an answer is printed; a number from the sheet, in full."""
-        places = self.places(name) if name in self.problem.inputs else asked_places(self.problem, name)
-        return value_tree(self.problem, name, self.exact[name], places)
+        """A value as an answer is printed."""
+        return value_tree(
+            self.problem, name, self.exact[name], self.places(name) - EXTRA_PLACES * (name not in self.problem.inputs)
+        )
 
     def step(self, name: str, route: Route | None = None) -> Tex:
         """Formula, substitution and value; by `route`, if it is to be other than the right one."""
@@ -86,10 +89,12 @@ class Steps:
 
     def _substitution(self, way: Route) -> str:
         node, n = way.node, int(self.exact["n"])
-        if isinstance(node, Sum) and _is_printable(node):
+        if way.unknowns and any(isinstance(one, Sum) for one in walk(node)):
+            return ""
+        if _is_table_total(node):
             terms = [self._filled(node.body, (), row) for row in sorted({0, 1, n - 1})]
             return self._added(terms, has_gap=n > len(terms))
-        if isinstance(node, Sum):  # it picks out some rows
+        if isinstance(node, Sum) and not _is_printable(node):  # it picks out some rows
             terms = [as_tree(cell, self._places) for cell in self._cells(node.body, range(n)) if cell]
             return self._added(terms, has_gap=False) if 1 < len(terms) <= MAX_TERMS else ""
         return self.symbols.numbers(_as_in_print(self._filled(node, way.unknowns))) if _is_printable(node) else ""
@@ -124,7 +129,7 @@ class Steps:
         heads: list[Node] = [Symbol(name, _ROW) for name in columns]
         for name in quantities:
             way = self.problem.model.main_route(name)
-            heads += [node.body for node in walk(way.node) if _is_table_total(node)]
+            heads += [node.body for node in walk(way.node) if _is_table_total(node) and not way.unknowns]
             heads += [Symbol(name, _ROW)] if way.is_column else []
         heads = list(dict.fromkeys(heads))
         if not columns or len(heads) == len(columns):

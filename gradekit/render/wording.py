@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from gradekit.course.formulas import MAX_WORK, read_formula, work_in
+from gradekit.course.formulas import MAX_WORK, read_formula, read_symbol, work_in
 from gradekit.course.keys import signs_outside
 from gradekit.course.model import Task, in_language
 from gradekit.errors import InputError, suggest
@@ -34,7 +34,7 @@ class Wording:
         return calls | {"n": int(self.problem.inputs["n"]), "value": _Values(self)}
 
     def formula(self, text: str) -> Tex:
-        read_formula(text)
+        read_symbol(text)
         return self.symbols.formula(text)
 
     def evaluate(self, text: str, **values: Rational) -> Value:
@@ -44,7 +44,9 @@ class Wording:
         try:
             return route.value({name: values[name] if name in values else self.known[name] for name in route.needs})
         except KeyError as error:
-            fix = suggest(error.args[0], self.problem.inputs) + " A quantity can be shown only in a solution."
+            quantities = self.problem.model.quantities
+            fix = "A quantity can be shown only in a solution." * (error.args[0] in quantities)
+            fix = fix or suggest(error.args[0], [*self.problem.inputs, *quantities])
             raise InputError(f'"{error.args[0]}" has no value here.', fix=fix) from None
         except (Undefined, TooLarge):
             raise InputError(f'"{text}" has no value for these numbers.', fix="Check the formula.") from None
