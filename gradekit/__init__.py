@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from gradekit.jobs.grade import grade as grade
     from gradekit.jobs.override import override as override
     from gradekit.jobs.solve import solve as solve
+    from gradekit.jobs.solve import worked_solution as worked_solution
     from gradekit.jobs.verify import verify as verify
     from gradekit.marking.compare import compare as compare
     from gradekit.marking.verdicts import Verdict as Verdict
@@ -31,6 +32,7 @@ _HOMES = {
     "key": "course.keys",
     "load_assignment": "course.assignments",
     "mark": "course.variants",
+    "worked_solution": "jobs.solve",
     **{job: f"jobs.{job}" for job in ("check", "derive", "export", "generate", "grade", "override", "solve", "verify")},
 }
 __all__ = list(_HOMES)

@@ -25,16 +25,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return import_module(f"gradekit.cli.{options.command}").run(options) or 0
     except InputError as error:
-        print(f"gradekit: {error}", file=sys.stderr)
+        _complain(str(error))
     except BrokenPipeError:
         return 1
     except OSError as error:
         problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        print(f"gradekit: {problem}. Put that right and run the command again.", file=sys.stderr)
+        _complain(f"{problem}. Put that right and run the command again.")
     except KeyboardInterrupt:
-        print("gradekit: stopped. Run the command again to finish.", file=sys.stderr)
+        _complain("stopped. Run the command again to finish.")
         return 130
     return 2
+
+
+def _complain(message: str) -> None:
+    from gradekit.cli.progress import tell
+
+    tell(f"gradekit: {message}")
 
 
 def _parser() -> ArgumentParser:

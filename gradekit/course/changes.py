@@ -31,7 +31,7 @@ def causes(old: Assignment, new: Assignment, part: str) -> list[str]:
     changed = {
         "points": was.points != is_.points,
         "tolerance": was.tolerance != is_.tolerance,
-        "decimals": (before.decimals, was.decimals) != (after.decimals, is_.decimals),
+        "decimals": before.decimals != after.decimals,
         "follow_through": old.follow_through != new.follow_through,
         "exercise": _key(before, was) != _key(after, is_),
     }
@@ -51,9 +51,9 @@ def _refusals(old: Task, new: Task) -> Iterator[str]:
             yield f'The part "{name}" asks for something else'
         elif len(part.options) != len(was.options):
             yield f'The part "{name}" has another number of options'
-        elif (part.decimals or 0) > max(was.decimals or 0, old.decimals) or any(
-            _is_finer(old.exercise.quantity.get(one), new.exercise.quantity.get(one)) for one in part.names
-        ):
+        elif part.decimals != was.decimals:
+            yield f'The decimals of the part "{name}" have changed'
+        elif any(_is_finer(old.exercise.quantity.get(one), new.exercise.quantity.get(one)) for one in part.names):
             yield f'More decimals are asked in the part "{name}"'
 
 

@@ -21,6 +21,7 @@ def known_mistakes(problem: Problem, part: Part, readings: list[Values]) -> list
         mistake
         for mistake in problem.model.mistakes_behind(part.names)
         if sieve.lets_through(working := problem.mistaken(mistake))
+        if any(working[name] != problem.exact[name] for name in part.names)
         if any(matcher.exactly(values, working) for values in readings)
         or _replays(mistake, matcher, readings, problem.replay)
     ]

@@ -35,7 +35,7 @@ from gradekit.notes import Note, note
 
 Values = dict[str, Value]
 
-LARGEST = Rational(10**60)
+_LARGEST, _SMALLEST = Rational(10**60), Rational(1, 10**60)
 
 _COLUMNS = frozenset("xy")
 _LINE_WORDS = Vocabulary(frozenset("z"), _COLUMNS, aliases=(("yhat", "y"), ("y_x", "y"), ("yhat_x", "y"), *ALIASES))
@@ -50,9 +50,14 @@ class Entry(Struct, frozen=True):
 
 
 def read_entry(problem: Problem, part: Part, text: str) -> Entry:
-    entry = _read(problem, part, text)
-    for values in entry.readings:
-        if any(cell and not 1 / LARGEST < abs(cell) < LARGEST for value in values.values() for cell in cells_of(value)):
+    for name in part.names:
+        problem.exact[name]  # a failure here is ours, not the answer's
+    try:
+        entry = _read(problem, part, text)
+    except TooLarge:
+        raise Unreadable("too_large") from None
+    for value in (*entry.results, *(value for values in entry.readings for value in values.values())):
+        if any(cell and not _SMALLEST < abs(cell) < _LARGEST for cell in cells_of(value)):
             raise Unreadable("too_large")
     return entry
 
@@ -92,8 +97,6 @@ def _linear(problem: Problem, name: str, text: str) -> Entry:
 def _linear_values(nodes: list[Node], unknowns: dict[str, Linear]) -> list[Linear]:
     try:
         values = [evaluate(node, Scope(unknowns)) for node in nodes]
-    except TooLarge:
-        raise Unreadable("too_large") from None
     except Undefined:
         has_sum = any(isinstance(node, Sum) for node in walk(nodes[0]))
         if has_sum or (names_in(nodes[0]) - set(unknowns)) & {"n", "xbar", "ybar", "a", "b"}:

@@ -171,12 +171,13 @@ class Pass:
         return [name for name, judgement in self.judgements.items() if judgement.verdict in verdicts]
 
     def shows_own_work(self) -> bool:
-        """A short number can fit by chance, so it counts only where at most one wrong answer stands unexplained."""
+        """A short number or a diagnosis can fit by chance, so it counts only if little else is wrong."""
         if all(cell.denominator == 1 and abs(cell) <= GUESSABLE for name in self.entries for cell in self.cells(name)):
             return False
         signs = [name for name in self.own_work if self.depends_on_data(name)]
         unexplained = [name for name in self.with_verdict(Verdict.INCORRECT) if name not in self.own_work]
-        digits = (exact_text(abs(cell)).replace(".", "").strip("0") for name in signs for cell in self.cells(name))
+        right = set(signs).difference(self.with_verdict(Verdict.INCORRECT))
+        digits = (exact_text(abs(cell)).replace(".", "").strip("0") for name in right for cell in self.cells(name))
         return bool(signs) and (any(len(one) > 2 for one in digits) or len(unexplained) <= 1)
 
     def cells(self, name: str) -> Iterator[Rational]:

@@ -10,6 +10,7 @@ from gradekit.maths.tokens import MAX_LENGTH, PLAIN, Unreadable
 from gradekit.maths.tree import Chain, Node, Number, Quotient, names_in
 from gradekit.maths.vocabulary import Vocabulary, split_word
 
+MAX_SIDES = 50
 NUMBERS_ONLY = Vocabulary(frozenset({"e", "r", "s", "t", "S_xx", "S_xy", "S_yy"}), frozenset("xy"))
 
 _MONTH = r"(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|янв|фев|мар|апр|ма[йя]|ию[нл]|авг|сен|окт|ноя|дек)"
@@ -82,6 +83,8 @@ def sides_of(text: str) -> list[str]:
         raise Unreadable("sheet_error")
     preamble = _PREAMBLE.match(text)
     text = text[preamble.end() if preamble else 0 :].lstrip("'").removesuffix(";").removesuffix(".")
+    if text.count("=") > MAX_SIDES:
+        raise Unreadable("too_long", limit=MAX_LENGTH)
     sides = _EQUALS.split(text)
     return sides[1:] if len(sides) > 1 and not sides[0].strip() else sides
 

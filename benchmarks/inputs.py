@@ -1,0 +1,56 @@
+"""Inputs for the benchmarks: simulated classes, answers to compare and data tables."""
+
+import csv
+from random import Random
+
+from gradekit.course.record import Record
+from gradekit.course.variants import problem_of
+from gradekit.jobs.simulation import AS_THE_SHEET_SAYS, EXACT, MIXED, ByHand
+
+
+def simulated_answers(assignment, variant, random):
+    """A fifth work exactly and over half round; a quarter make a known mistake or a slip of the pen."""
+    answers = {}
+    for task in assignment.tasks:
+        problem, luck = problem_of(assignment, task, variant.draws[task.id]), random.random()
+        names = tuple(name for part in problem.parts.values() for name in part.names)
+        mistakes = task.model.mistakes_behind(names) if luck < 0.15 else []
+        numbers = [name for name in names if hasattr(problem.exact[name], "denominator")] if 0.15 < luck < 0.25 else []
+        habit = EXACT if luck > 0.8 else random.choice([AS_THE_SHEET_SAYS, MIXED])
+        student = ByHand(problem, random, habit, random.choice(mistakes or [None]), random.choice(numbers or [""]))
+        answers |= {task.full_name(name): typed for name, typed in student.answers().items()}
+    return answers
+
+
+def write_class_table(folder, path):
+    """Answers for the whole class in `folder`. Returns how many there are."""
+    random, count = Random(0), 0
+    with Record(folder) as record, path.open("w", newline="", encoding="utf-8") as file:
+        assignment = record.assignment()
+        table = csv.DictWriter(file, ["student", *assignment.parts])
+        table.writeheader()
+        for issue in record.issues():
+            answers = simulated_answers(assignment, record.variant(issue.code), random)
+            table.writerow({"student": issue.student, **answers})
+            count += len(answers)
+    return count
+
+
+def formula_pairs(count):
+    """Typed formulas and their references, each with numbers of its own, so that no cache helps either side."""
+    random = Random(0)
+    for at in range(count):
+        n, p, q, r = random.randint(7, 30), *(random.randint(100, 99999) for _ in range(3))
+        yield [
+            (f"{2 * n}*a + {2 * p}*b - {2 * q}", f"-2*({q} - {n}*a - {p}*b)"),
+            (f"{2 * p}*x*(a + b*x - y)", f"-{2 * p}*x*(y - a - b*x)"),
+            (f"{2 * p}*a + {2 * q}*b = {2 * r}", f"{p}*a + {q}*b = {r}"),
+            (f"{n}*a + {p}*b = {q + 1}", f"{n}*a + {p}*b = {q}"),
+        ][at % 4]
+
+
+def write_data(path, rows):
+    random = Random(0)
+    xs = [random.uniform(18, 65) for _ in range(rows)]
+    path.write_text("x,y\n" + "".join(f"{x:.2f},{60 + 7 * x + random.gauss(0, 30):.2f}\n" for x in xs))
+    return path
