@@ -194,11 +194,20 @@ def goodness_of_fit(x, y, given):
 
 
 def inference(x, y, given):
-    _, b, e, inverse = line_by_numpy(x, y)
+    a, b, e, inverse = line_by_numpy(x, y)
     se_a, se_b = np.sqrt(np.diag(inverse) * (e @ e) / 6)
     critical = {0.1: 1.943180281, 0.05: 2.446911851, 0.01: 3.707428021}[given["risk"][0]]  # 6 degrees of freedom
     test = {"t": (b - given["beta_H"]) / se_b, "lower": b - critical * se_b, "upper": b + critical * se_b}
-    return test | {"b": b, "RSS": e @ e, "df": 6, "s2": e @ e / 6, "se_a": se_a, "se_b": se_b, "t_crit": critical}
+    return test | {
+        "a": a,
+        "b": b,
+        "RSS": e @ e,
+        "df": 6,
+        "s2": e @ e / 6,
+        "se_a": se_a,
+        "se_b": se_b,
+        "t_crit": critical,
+    }
 
 
 def transformed(x, y, given):
@@ -290,6 +299,14 @@ def test_tidy_numbers_give_short_coefficients(use):
     for seed in range(8):
         _, problem = drawn(set_work(use, numbers="tidy"), seed)
         assert (problem.exact["b"] * 100).denominator == 1
+
+
+def test_a_wrong_count_of_degrees_of_freedom_costs_once():
+    assignment = set_work("inference")
+    variant, problem = drawn(assignment, 0)
+    answers = {"q.b": f"{float(problem.exact['b']):.8f}", "q.df": "7", "q.critical": "2.365"}
+    marks = mark(assignment, variant, answers).parts
+    assert [marks[name].judgement.verdict for name in answers] == ["correct", "incorrect", "follow_through"]
 
 
 def test_the_lectures_figures_are_marked_right(tmp_path):

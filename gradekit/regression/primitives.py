@@ -23,6 +23,11 @@ def _round(value: Rational, places: Rational = ZERO) -> Rational:
     return rounded(value, int(places))
 
 
+def _middle(value: Value) -> float:
+    """Of the range that rounding leaves."""
+    return sum(ends(value)) / 2
+
+
 def _significant(value: Rational, digits: Rational) -> Rational:
     return _round(value, Rational(Precision(0, int(digits)).places_for(value)))
 
@@ -52,7 +57,7 @@ PRIMITIVES: dict[str, Callable[..., Value]] = FUNCTIONS | {
     "solve": _solve,
     "back_substitute": back_substitute,
     "round": _round,
-    "sign": lambda value: ONE if sum(ends(value)) >= 0 else -ONE,
+    "sign": lambda value: ONE if _middle(value) >= 0 else -ONE,
     "significant": _significant,
     "level": lambda column, position: _counted(tuple(sorted(set(column))), position),
     "entry": lambda matrix, position: _counted(cells_of(matrix), position),
@@ -61,6 +66,6 @@ PRIMITIVES: dict[str, Callable[..., Value]] = FUNCTIONS | {
     "huber_fit": lambda position, x, y, delta: _counted(_robust_line(x, y, delta), position),
     "same": lambda first, second: ONE if first == second else ZERO,
     "huber": huber_loss,
-    "t_quantile": lambda probability, degrees: t_quantile(probability, int(degrees)),
-    "t_table": lambda probability, degrees: rounded(t_quantile(probability, int(degrees)), TABLE_PLACES),
+    "t_quantile": lambda probability, degrees: t_quantile(probability, round(_middle(degrees))),
+    "t_table": lambda probability, degrees: rounded(t_quantile(probability, round(_middle(degrees))), TABLE_PLACES),
 }
