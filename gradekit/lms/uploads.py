@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -28,12 +28,12 @@ def zip_bytes(files: Iterable[tuple[str, bytes]]) -> bytes:
     return out.getvalue()
 
 
-def write_zip(files: Iterable[tuple[str, bytes]], out: Path | BinaryIO) -> None:
+def write_zip(files: Iterable[tuple[str, bytes]], out: Path | BinaryIO, programs: Collection[str] = ()) -> None:
     """The same files give the same bytes, on any system and any day."""
     with zipfile.ZipFile(out, "w") as archive:
         for name, data in files:
             entry = zipfile.ZipInfo(name, _EPOCH)
-            entry.create_system, entry.external_attr = 3, 0o100644 << 16
+            entry.create_system, entry.external_attr = 3, (0o100755 if name in programs else 0o100644) << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
 
 

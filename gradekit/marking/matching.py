@@ -6,7 +6,7 @@ from gradekit.marking.entries import Values
 from gradekit.marking.problem import Part, Problem, Tolerance
 from gradekit.maths.band import Band, Scalar, between, ends, overlap, written
 from gradekit.maths.linear import Linear, Value, cells_of, map_cells
-from gradekit.maths.numbers import Precision, Rational, half_unit, places_in, rounds_to
+from gradekit.maths.numbers import Precision, Rational, half_unit, places_in
 from gradekit.regression.working import Replay, Working
 
 TEXTBOOK_SCALES = (1, -1, 2, -2)  # an equation as written, with its sides swapped, or straight from a derivative
@@ -60,11 +60,14 @@ def _blur(value: Rational, precision: Precision) -> Scalar:
     return between(float(value - half), float(value + half)).named()
 
 
+def leeway(exact: Rational, precision: Precision, tolerance: Tolerance | None) -> Rational:
+    """How far from an exact value an answer may be, ends included."""
+    return tolerance.around(exact) if tolerance else half_unit(precision.places_for(exact))
+
+
 def _same_number(typed: Rational, target: Scalar, precision: Precision, tolerance: Tolerance | None) -> bool:
     if not isinstance(target, Band):
-        if tolerance:
-            return abs(typed - target) <= tolerance.around(target)
-        return typed == target or rounds_to(typed, target, precision.places_for(target))
+        return typed == target or abs(typed - target) <= leeway(target, precision, tolerance)
     low, high = written(target, precision)
     margin = float(tolerance.around(typed)) if tolerance else 0.0
     return low - margin <= float(typed) <= high + margin

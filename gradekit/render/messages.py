@@ -4,6 +4,7 @@ from gradekit.course.model import Assignment, in_language
 from gradekit.course.variants import Mark, Marks
 from gradekit.marking.verdicts import Verdict
 from gradekit.maths.numbers import Rational, exact_text, rounded
+from gradekit.maths.printing import plain
 from gradekit.render.words import say, word
 
 POINT_PLACES = 2
@@ -33,6 +34,28 @@ def message(assignment: Assignment, part: str, mark: Mark) -> str:
     if judgement.verdict is Verdict.INCORRECT and not sentences:
         return word("marking.unexplained", language)
     return " ".join(sentences)
+
+
+def check_lines(assignment: Assignment, marks: Marks) -> list[str]:
+    """A self-check as plain text."""
+    language, lines = assignment.language, []
+    width = max(map(len, marks.parts))
+    for name, mark in marks.parts.items():
+        verdict = mark.judgement.verdict
+        lines.append(f"{name:{width}}  {verdict_name(verdict, language)}")
+        if verdict in (Verdict.READ, Verdict.INCORRECT):
+            lines += [
+                f"    {word('feedback.read_as', language)}: {plain(line, language)}" for line in mark.judgement.reading
+            ]
+        if why := message(assignment, name, mark):
+            lines.append(f"    {why}")
+    if assignment.self_check:
+        score, most = (points_text(points, language) for points in (marks.score, marks.max_score))
+        lines += ["", word("feedback.score", language, score=score, max_score=most)]
+        lines += [word("feedback.pending", language)] * bool(
+            marks.with_verdict(Verdict.READ) + marks.with_verdict(Verdict.REVIEW)
+        )
+    return lines
 
 
 def marks_json(assignment: Assignment, student: str, marks: Marks) -> dict[str, object]:
