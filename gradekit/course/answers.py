@@ -18,6 +18,7 @@ _INVISIBLE = {**dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u200e\u200f\u20
 _LOOK_ALIKES = str.maketrans("аеорсух", "aeopcyx", " _-.")
 _LABEL = re.compile(r"(?:[*•-] )?\**(?P<name>\w[\w .-]{0,80})\**(?P<sign>[:：=])(?:\*\*(?= ))?(?P<answer>.*)")
 _FULL_NAME = re.compile(r"[\w-]{2,}\.[^\W\d][\w-]*")
+_QUOTED = re.compile(r" +>(?: |$)")  # an indented line that is taken as it stands, whatever it looks like
 _RUN_ON = re.compile(r"(?<=[\s;])(?=# |([\w.-]{1,80}) ?[:：])")
 
 
@@ -68,6 +69,11 @@ class _Entry(Struct):
     indent: int = 0
 
     @property
+    def text(self) -> str:
+        below = [line[2:] if _QUOTED.match(f" {line}") else line for line in self.lines[1:] if line]
+        return "\n".join([self.lines[0], *below]).strip()
+
+    @property
     def is_block(self) -> bool:
         return bool(self.name) and not self.lines[0]
 
@@ -77,7 +83,7 @@ def read_answers(text: str, parts: Collection[str]) -> Answers:
     answers: dict[str, str] = {}
     notes: list[Note] = []
     for entry in _entries(list(_lines(text, names)), names):
-        answer, part = "\n".join(filter(None, entry.lines)), names.part(entry.name)
+        answer, part = entry.text, names.part(entry.name)
         if answer and len(notes) < MAX_NOTES:
             notes += _remarks(entry.name, answer, answers.get(part, answer), names)
         if answer and part:
@@ -130,7 +136,7 @@ def _lines(text: str, names: PartNames) -> Iterator[str]:
     lines = text.translate(_INVISIBLE).expandtabs(4).rstrip().splitlines()
     for line in lines:
         whole_comment = len(lines) > 1 and _is_comment(line.strip())
-        for piece in [""] if whole_comment else _pieces(line, names):
+        for piece in [""] if whole_comment else [line] if _QUOTED.match(line) else _pieces(line, names):
             yield "" if _is_comment(piece.strip()) else piece
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from gradekit.course.model import Assignment
 from gradekit.course.people import Student
 from gradekit.course.variants import Mark, Marks, Variant
@@ -50,14 +52,15 @@ class Papers:
     def questions(self) -> list[Question]:
         return [question for section in self.sections for question in section.questions.values()]
 
-    def sheet(self, box: Callable[[Question], Html] | None = None) -> Document:
-        """`box` gives the HTML that stands under each question."""
-        kinds = dict.fromkeys(question.kind for question in self.questions)
+    def sheet(self, box: Callable[[Question], Html] | None = None, medium: str = "file") -> Document:
+        """`box` gives the HTML under each question, with its options. `medium` is "file", "form" or "page"."""
+        kinds = dict.fromkeys(question.kind for question in self.questions if not (box and question.options))
         values = {
-            "exercises": [section.statement for section in self.sections],
+            "exercises": [_without_options(one) if box else one.statement for one in self.sections],
+            "how": word(f"sheet.how_{medium}", self.language),
             "advice": [word(f"sheet.how_{kind}", self.language) for kind in kinds],
             "boxes": {question.name: box(question) if box else "" for question in self.questions},
-            "self_check": self.assignment.self_check,
+            "self_check": self.assignment.self_check and medium != "page",
         }
         return self._document("sheet.md", values)
 
@@ -115,6 +118,10 @@ class Papers:
                 rows[-1]["your_step"], is_first = _mistaken_step(section, name, mark), False
             done.update(section.problem.parts[name].names)
         return rows
+
+
+def _without_options(section: Section) -> dict[str, object]:
+    return section.statement | {"questions": [replace(one, options=[]) for one in section.questions.values()]}
 
 
 def _mistaken_step(section: Section, name: str, mark: Mark) -> Tex | None:

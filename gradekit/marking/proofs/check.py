@@ -18,22 +18,26 @@ from gradekit.notes import Note, note
 MAX_CHARACTERS = 4000
 MAX_LINES = 60
 MAX_SIDES = 100
+TOO_LONG = note("proof.too_long", characters=MAX_CHARACTERS, lines=MAX_LINES, sides=MAX_SIDES)
 
 
 def check_proof(typed: str, claim: Claim, aliases: tuple[tuple[str, str], ...] = ()) -> Judgement:
     """Lines are numbered from 1, leaving out empty ones. `aliases` are other spellings of the claim's names."""
     if not typed.strip():
         return Judgement(Verdict.BLANK)
-    too_long = note("proof.too_long", characters=MAX_CHARACTERS, lines=MAX_LINES, sides=MAX_SIDES)
+    if not (script := read_proof(typed, claim, aliases)):
+        return Judgement(Verdict.UNREADABLE, notes=(TOO_LONG,))
+    verdict, *notes = _judged(script, setting_of(claim))
+    return Judgement(verdict, ONE if verdict is Verdict.CORRECT else ZERO, tuple(notes), reading=tuple(script.reading))
+
+
+def read_proof(typed: str, claim: Claim, aliases: tuple[tuple[str, str], ...] = ()) -> Script | None:
+    """The proof as read, with no step checked. None if it is too long."""
     lines = [line for line in typed[: MAX_CHARACTERS + 1].splitlines() if line.strip()]
     if len(typed) > MAX_CHARACTERS or len(lines) > MAX_LINES or typed.count("=") > 2 * MAX_SIDES:
-        return Judgement(Verdict.UNREADABLE, notes=(too_long,))
-    setting = setting_of(claim)
-    script = read_script(lines, vocabulary_for(typed, *_spelled(setting), aliases))
-    if sum(len(run.sides) for run in script.runs) > MAX_SIDES:
-        return Judgement(Verdict.UNREADABLE, notes=(too_long,))
-    verdict, *notes = _judged(script, setting)
-    return Judgement(verdict, ONE if verdict is Verdict.CORRECT else ZERO, tuple(notes), reading=tuple(script.reading))
+        return None
+    script = read_script(lines, vocabulary_for(typed, *_spelled(setting_of(claim)), aliases))
+    return script if sum(len(run.sides) for run in script.runs) <= MAX_SIDES else None
 
 
 def _spelled(setting: Setting) -> tuple[frozenset[str], frozenset[str]]:
