@@ -87,6 +87,18 @@ def _parser() -> ArgumentParser:
         override.add_argument(name, metavar=name.upper())
     override.add_argument("--reason", metavar="TEXT", required=True, help="the student reads this in their feedback")
 
+    serve = command("serve", "Serve practice in a browser; with DIR, also that class's own sheets.")
+    serve.add_argument("dir", metavar="DIR", type=Path, nargs="?")
+    serve.add_argument("--host", metavar="H", default="127.0.0.1", help="0.0.0.0 lets other computers connect")
+    serve.add_argument("--port", metavar="P", type=int, default=8000, help="default: 8000")
+    serve.add_argument("--feedback", action="store_true", help="close submission and show each student their marks")
+
+    export = command("export", "Write a package that Moodle, Canvas or Gradescope marks by itself.")
+    export.add_argument("source", metavar="ASSIGNMENT_OR_DIR", type=Path, help="for fresh variants, or a class's own")
+    export.add_argument("--to", choices=["moodle", "canvas", "gradescope"], required=True)
+    export.add_argument("--out", metavar="FILE", type=Path, required=True, help=".xml for Moodle, .zip for the others")
+    export.add_argument("--count", metavar="N", type=int, help="variants (default: 50, or all of a class's)")
+
     check = command("check", "Check your own answers, against the sheet.json beside them.")
     check.add_argument("answers", metavar="ANSWERS", type=Path)
     check.add_argument("--json", action="store_true", help="print one line of JSON")

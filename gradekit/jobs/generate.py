@@ -96,7 +96,7 @@ class _Job:
             for issue, variant in drawn(self.record, assignment, self.number, wanted, handouts, self.runner):
                 self.issues.append(issue)
                 self.variants[issue.code] = variant
-            self.notes += _passing_mistakes(assignment)
+            self.notes += mistake_warnings(assignment)
 
     def prepare(self, formats: Collection[str], solutions: bool) -> PrintRun:
         press = Press(self.edition.assignment, own_templates(self.path), self.stage)
@@ -151,7 +151,7 @@ def _numbered(count: int) -> Roster:
     return Roster(tuple(Student(f"s{number:03}") for number in range(1, count + 1)))
 
 
-def _passing_mistakes(assignment: Assignment) -> Iterator[Note]:
+def mistake_warnings(assignment: Assignment) -> Iterator[Note]:
     for task in assignment.tasks:
         if task.data:
             from gradekit.course.issuing import passing_mistakes

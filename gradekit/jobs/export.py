@@ -1,0 +1,170 @@
+"""A package that Moodle, Canvas or Gradescope marks by itself."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal, TypeVar
+
+from msgspec import Raw, Struct, json
+from msgspec.structs import replace
+
+from gradekit.course.assignments import load_assignment
+from gradekit.course.issuing import draw_variant
+from gradekit.course.model import Assignment
+from gradekit.course.record import FILE_NAME, Record, own_templates
+from gradekit.course.record_editions import current_edition
+from gradekit.course.variants import Variant
+from gradekit.errors import InputError, located, suggest
+from gradekit.jobs.generate import MAX_COUNT, generate, mistake_warnings
+from gradekit.jobs.printing import HANDOUTS
+from gradekit.jobs.printrun import MOODLE_ZIP
+from gradekit.jobs.workers import QUIETLY, Runner
+from gradekit.jobs.workspace import RESULTS, check_not_open, move
+from gradekit.lms.export import canvas, gradescope, moodle
+from gradekit.lms.export.autograder import FORMAT, Class, Holder
+from gradekit.lms.export.quiz import Quiz
+from gradekit.notes import Note, note
+
+Platform = Literal["moodle", "canvas", "gradescope"]
+Result = TypeVar("Result")
+
+DEFAULT_COUNT = 50
+_SUFFIXES = {"moodle": ".xml", "canvas": ".zip", "gradescope": ".zip"}
+_MOST = {"moodle": 100_000, "canvas": 2_000, "gradescope": MAX_COUNT}  # variants
+
+
+class Exported(Struct, frozen=True):
+    file: Path
+    assignment: Assignment
+    variants: int
+    parts: tuple[str, ...]  # those that the platform marks
+    limits: tuple[Note, ...]  # every part and rule that it cannot carry
+    notes: tuple[Note, ...]  # what to do next
+
+
+def export(
+    source: Path | str, to: Platform, out: Path | str, *, count: int | None = None, runner: Runner = QUIETLY
+) -> Exported:
+    """From an assignment, `count` fresh variants; from a class's folder, its variants, or the first `count`."""
+    path, file = Path(source), Path(out)
+    _check_request(to, count)
+    _check_target(path, file, _SUFFIXES[to])
+    done = _autograder(path, file, count, runner) if to == "gradescope" else _quiz(path, to, file, count, runner)
+    misnamed = [note("export.suffix", suffix=_SUFFIXES[to])] * (file.suffix.lower() != _SUFFIXES[to])
+    return replace(done, notes=(*done.notes, *misnamed, note(f"export.import_{to}")))
+
+
+def _quiz(path: Path, to: Platform, file: Path, count: int | None, runner: Runner) -> Exported:
+    quiz, variant_of, names = _issued(path, count) if path.is_dir() else _fresh(path, count)
+    _check_carried(path, list(quiz.assignment.parts))
+    _check_request(to, len(names))
+    with located(path), _replacing(file) as aside:
+        each = partial(runner.each, "Writing", items=names)
+        if to == "moodle":
+            moodle.write(quiz, each(partial(_written, moodle.questions, quiz, variant_of)), aside)
+        else:
+            canvas.write(quiz, each(partial(_written, canvas.questions, quiz, variant_of)), aside)
+        limits = (moodle.limits if to == "moodle" else canvas.limits)(quiz, variant_of(names[0]))
+        left_out = (*quiz.left_out(), *limits, *mistake_warnings(quiz.assignment))
+    notes = (note("export.issued"),) * path.is_dir()
+    return Exported(file, quiz.whole, len(names), tuple(quiz.assignment.parts), left_out, notes)
+
+
+Variants = tuple[Quiz, Callable[[str], Variant], list[str]]  # each variant is made from one of the texts
+
+
+def _fresh(path: Path, count: int | None) -> Variants:
+    """Under a seed these repeat, but are never a class's own: their solutions would give its sheets away."""
+    assignment = load_assignment(path)
+    draw = partial(draw_variant, assignment, assignment.seed or secrets.token_hex(16))
+    return Quiz(assignment, own_templates(path)), draw, [f"\nquiz {at}" for at in range(count or DEFAULT_COUNT)]
+
+
+def _issued(folder: Path, count: int | None) -> Variants:
+    with Record(folder) as record:
+        stored = [json.encode(record.variant(issue.code)).decode() for issue in record.issues()[:count]]
+        return Quiz(_current(record), record.templates), _decoded, stored
+
+
+def _decoded(text: str) -> Variant:
+    return json.decode(text, type=Variant)
+
+
+def _written(
+    questions: Callable[[Quiz, Variant], Result], quiz: Quiz, variant_of: Callable[[str], Variant], names: Sequence[str]
+) -> list[Result]:
+    return [questions(quiz, variant_of(name)) for name in names]
+
+
+def _autograder(path: Path, file: Path, count: int | None, runner: Runner) -> Exported:
+    """It marks hand-outs, so a bare assignment is first issued, in a folder beside the file."""
+    folder, notes = path, list[Note]()
+    if path.is_dir() and count is not None:
+        raise InputError("An autograder marks every sheet of the class.", file=path, fix="Leave out --count.")
+    if not path.is_dir():
+        _check_carried(path, gradescope.marked_parts(load_assignment(path)))
+        folder = file.with_name(f"{file.stem}-class")
+        count = count or (None if (folder / FILE_NAME).exists() else DEFAULT_COUNT)
+        notes += generate(path, folder, count=count, runner=runner).notes
+        notes.append(note("export.handouts", folder=folder / HANDOUTS))
+    issued = _class(folder)
+    parts = gradescope.marked_parts(issued.assignment)
+    _check_carried(path, parts)
+    with _replacing(file) as aside:
+        gradescope.write(issued, aside)
+    variants = sum(len(holder.variants) for holder in issued.holders)
+    return Exported(file, issued.assignment, variants, tuple(parts), tuple(gradescope.limits(issued)), tuple(notes))
+
+
+def _class(folder: Path) -> Class:
+    with Record(folder) as record:
+        variants: dict[str, dict[str, Raw]] = defaultdict(dict)
+        for issue in record.issues():
+            variants[issue.student][issue.code] = Raw(json.encode(record.variant(issue.code)))
+        members = (member for member in record.members() if member.student.id in variants)
+        holders = [Holder(member.student, variants[member.student.id], member.is_unnamed) for member in members]
+        return Class(FORMAT, replace(_current(record), seed=""), holders)
+
+
+def _current(record: Record) -> Assignment:
+    """With the instructor's latest edits, as `grade` would mark it."""
+    path = record.assignment_path
+    return current_edition(record, path)[1].assignment if path.is_file() else record.assignment()
+
+
+@contextmanager
+def _replacing(file: Path) -> Iterator[Path]:
+    """Write to the path that this gives. Only a whole file takes the place of `file`."""
+    nearest = next(folder for folder in file.absolute().parents if folder.exists())
+    with TemporaryDirectory(prefix=".gradekit-export-", dir=nearest) as aside:
+        yield Path(aside, "package")
+        move(Path(aside, "package"), file)
+
+
+def _check_request(to: str, count: int | None) -> None:
+    if to not in _MOST:
+        raise InputError(f'There is no export to "{to}".', fix=suggest(to, _MOST))
+    if count is not None and not 1 <= count <= _MOST[to]:
+        raise InputError(f"An export to {to} takes from 1 to {_MOST[to]:,} variants.", fix="Give such a --count.")
+
+
+def _check_target(source: Path, file: Path, suffix: str) -> None:
+    fix, place = f"Give --out another name, such as quiz{suffix}.", file.resolve()
+    if place == source.resolve() or file.name == FILE_NAME or (file.exists() and file.suffix.lower() != suffix):
+        raise InputError("An export will not take the place of this.", file=file, fix=fix)
+    if file.is_dir() or any(map(Path.is_file, place.parents)):
+        raise InputError("No file can be written here.", file=file, fix=fix)
+    for folder in (folder for folder in place.parents if (folder / FILE_NAME).is_file()):
+        if any(place.is_relative_to(folder / own) for own in (HANDOUTS, RESULTS, MOODLE_ZIP)):
+            raise InputError("An export holds every answer, and what is here goes to students.", file=file, fix=fix)
+    check_not_open([file])
+
+
+def _check_carried(source: Path, parts: Sequence[str]) -> None:
+    if not parts:
+        fix = "Quizzes take numbers and choices; Gradescope also takes formulas and proofs; `gradekit grade` takes all."
+        raise InputError("The platform could mark no part of this assignment.", file=source, fix=fix)

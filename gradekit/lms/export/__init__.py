@@ -1,0 +1,1 @@
+"""Packages that a platform marks by itself."""

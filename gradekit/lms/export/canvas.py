@@ -1,0 +1,91 @@
+"""Canvas QTI 1.2: a group for each part, from which Canvas draws one self-contained question."""
+
+from collections.abc import Iterator
+from hashlib import blake2b
+from pathlib import Path
+
+from msgspec import Struct
+
+from gradekit.course.variants import Variant
+from gradekit.lms.export import qti
+from gradekit.lms.export.gaps import Gap, gaps_of, layout_of
+from gradekit.lms.export.quiz import Quiz, points_of, title_of
+from gradekit.lms.uploads import write_zip
+from gradekit.marking.choices import right_choices
+from gradekit.marking.ranges import Range
+from gradekit.maths.numbers import ONE, ZERO, Rational
+from gradekit.notes import Note, note
+from gradekit.render.sections import Section
+
+PLACES = 4  # all that Canvas keeps of a bound
+_FILES = "%24IMS-CC-FILEBASE%24/images"
+_WANTED, _OTHER = "<strong>[ ? ]</strong>", "[ … ]"
+_SEVERAL = ("expression", "equation", "line", "matrix", "list")
+
+
+class Item(Struct, frozen=True):
+    xml: str
+    plots: dict[str, bytes]
+
+
+def questions(quiz: Quiz, variant: Variant) -> list[Item]:
+    """One for each part."""
+    parts = [(section, name) for section in quiz.sections(variant) for name in section.questions]
+    return [_item(quiz, variant, *part, f"v{variant.code}-{number}") for number, part in enumerate(parts, 1)]
+
+
+def write(quiz: Quiz, variants: Iterator[list[Item]], out: Path) -> None:
+    by_part, assignment = list(zip(*variants, strict=True)), quiz.assignment
+    # Canvas overwrites a quiz that it has imported under the same identifier.
+    ident = "q" + blake2b("".join(item.xml for item in by_part[0]).encode(), digest_size=12).hexdigest()
+    groups = [
+        qti.group(f"{ident}-{number}", name, Rational(str(part.points)), [item.xml for item in items])
+        for number, ((name, part), items) in enumerate(zip(assignment.parts.items(), by_part, strict=True), 1)
+    ]
+    plots = {f"images/{name}": data for items in by_part for item in items for name, data in item.plots.items()}
+    points = sum(map(points_of, assignment.tasks), ZERO)
+    write_zip([*qti.package(ident, title_of(assignment), points, groups, list(plots)), *plots.items()], out)
+
+
+def limits(quiz: Quiz, variant: Variant) -> Iterator[Note]:
+    yield from map(note, ["export.no_follow_through", "export.canvas_mistakes", "export.canvas_reading"])
+    questions = [question for section in quiz.sections(variant) for question in section.questions.values()]
+    yield from (note("export.canvas_one_number", part=one.name) for one in questions if one.kind in _SEVERAL)
+    if len(questions) > 1:
+        yield note("export.canvas_draws")
+
+
+def _item(quiz: Quiz, variant: Variant, section: Section, name: str, ident: str) -> Item:
+    problem, title = section.problem, quiz.variant_name(variant)
+    part, question, all_questions = problem.parts[name], section.questions[name], list(section.questions.values())
+    gaps = gaps_of(problem, part)
+    factor = _factor(gaps[-1]) if gaps else 1
+    values = {
+        "exercise": section.statement,
+        "variant": title,
+        "earlier": all_questions[: all_questions.index(question)],
+        "question": question,
+        "layout": layout_of(section, part) if len(gaps) > 1 else None,
+        "factor": factor,
+    }
+    text = quiz.page("canvas.md", values, ident, _FILES)
+    solution = quiz.page("worked.md", {"worked": section.worked(name, set())}, f"{ident}-solution", _FILES)
+    if gaps:
+        answer = qti.numerical(_bounds(gaps[-1], factor))
+    else:
+        answer = qti.choice(ident, quiz.options(section, name), right_choices(problem, name))
+    html = text.filled([_OTHER] * (len(gaps) - 1) + [_WANTED] * (len(gaps) > 1))
+    xml = qti.item(ident, title, Rational(str(part.points)), html, answer, solution.filled([]))
+    return Item(xml, text.plots | solution.plots)
+
+
+def _factor(gap: Gap) -> int:
+    """The power of ten that a number is entered times, so that four places keep it apart from the known mistakes."""
+    least = max(0, gap.places - PLACES)
+    wrong = [Range(one.value, one.value) for one in gap.wrong if not gap.right.low <= one.value <= gap.right.high]
+    factors = [10**power for power in range(least, least + PLACES)]
+    return next((one for one in factors if not any(_bounds(gap, one).meets(w.times(one)) for w in wrong)), factors[0])
+
+
+def _bounds(gap: Gap, factor: int) -> Range:
+    return gap.right.times(factor).widened(ONE / 10**PLACES)

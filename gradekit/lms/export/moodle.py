@@ -1,0 +1,111 @@
+"""Moodle XML: a category for each exercise, and in it a cloze question for each variant."""
+
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from functools import partial
+from html import escape
+from pathlib import Path
+
+from gradekit.course.model import Task
+from gradekit.course.variants import Variant
+from gradekit.lms.export import cloze
+from gradekit.lms.export.gaps import gaps_of, layout_of
+from gradekit.lms.export.quiz import XML_HEAD, Page, Quiz, points_of, title_of, xml_text
+from gradekit.marking.choices import right_choices
+from gradekit.marking.problem import Problem
+from gradekit.maths.linear import cells_of
+from gradekit.maths.numbers import Rational, exact_text
+from gradekit.notes import Note, note
+from gradekit.render.content import Source, embed
+from gradekit.render.messages import hint
+from gradekit.render.sections import Section
+from gradekit.render.words import word
+
+_FILES = "@@PLUGINFILE@@"
+
+
+def questions(quiz: Quiz, variant: Variant) -> list[bytes]:
+    """One for each exercise."""
+    return [_question(quiz, section, variant).encode() for section in quiz.sections(variant)]
+
+
+def write(quiz: Quiz, variants: Iterator[list[bytes]], out: Path) -> None:
+    """A category holds for the questions after it, and may be named again, so nothing waits in memory."""
+    categories = [_category(quiz, task).encode() for task in quiz.assignment.tasks]
+    with out.open("wb") as file:
+        file.write(f"{XML_HEAD}<quiz>\n".encode())
+        last = b""
+        for variant in variants:
+            for category, question in zip(categories, variant, strict=True):
+                file.write(question if category == last else category + question)
+                last = category
+        file.write(b"</quiz>\n")
+
+
+def limits(quiz: Quiz, variant: Variant) -> Iterator[Note]:
+    yield from map(note, ["export.no_follow_through", "export.moodle_mistakes", "export.moodle_reading"])
+    for section in quiz.sections(variant):
+        task, points = section.task, points_of(section.task)
+        for name, question in section.questions.items():
+            if question.kind in ("expression", "equation", "line"):
+                yield note("export.moodle_coefficients", part=task.full_name(name))
+        if (weight := sum(_weights(section.problem))) != points:
+            shown = exact_text(points, quiz.assignment.language)
+            yield note("export.moodle_weights", exercise=task.id, weight=weight, points=shown)
+    if len(quiz.assignment.tasks) > 1:
+        yield note("export.moodle_draws")
+
+
+def _category(quiz: Quiz, task: Task) -> str:
+    title = escape(title_of(quiz.assignment), quote=False).replace("/", "//")
+    title = f" {title} " if title.strip("/") != title else title  # as Moodle's own export keeps slashes apart
+    path = xml_text(f"$course$/top/{title}/{task.id}")
+    return f'<question type="category"><category><text>{path}</text></category></question>\n'
+
+
+def _question(quiz: Quiz, section: Section, variant: Variant) -> str:
+    problem, name = section.problem, quiz.variant_name(variant)
+    layouts = [layout_of(section, part) for part in problem.parts.values()]
+    values = {"exercise": section.statement, "variant": name, "layouts": layouts}
+    text = quiz.page("moodle.md", values, "plot", _FILES)
+    solution = quiz.page("solution.md", {"exercise": section.solution()}, "solution", _FILES)
+    title = escape(f"{title_of(quiz.assignment)} · {section.task.id} · {name}", quote=False)
+    return (
+        f'<question type="cloze">\n<name><text>{xml_text(title)}</text></name>\n'
+        f"<idnumber>{variant.code}</idnumber>\n"
+        f'<questiontext format="html">{_content(text, list(_gaps(quiz, section)))}</questiontext>\n'
+        f'<generalfeedback format="html">{_content(solution, [])}</generalfeedback>\n'
+        "<penalty>0</penalty>\n</question>\n"
+    )
+
+
+def _content(page: Page, gaps: list[str]) -> str:
+    html = Page(list(map(cloze.inert, page.pieces)), {}).filled(gaps).replace("]]>", "]]]]><![CDATA[>")
+    files = (
+        f'<file name="{name}" path="/" encoding="base64">{b64encode(data).decode()}</file>'
+        for name, data in page.plots.items()
+    )
+    return f"<text><![CDATA[{html}]]></text>{''.join(files)}"
+
+
+def _gaps(quiz: Quiz, section: Section) -> Iterator[str]:
+    problem, weights = section.problem, iter(_weights(section.problem))
+    for name, part in problem.parts.items():
+        if part.options:
+            yield cloze.multichoice(next(weights), quiz.options(section, name), right_choices(problem, name))
+        explain = partial(_explained, quiz, section.task.full_name(name))
+        yield from (cloze.numerical(next(weights), gap, explain) for gap in gaps_of(problem, part))
+
+
+def _weights(problem: Problem) -> list[int]:
+    """A part's points are shared equally by its gaps."""
+    shares = []
+    for part in problem.parts.values():
+        count = sum(len(cells_of(problem.exact[name])) for name in part.names) or 1
+        shares += [Rational(str(part.points)) / count] * count
+    return cloze.weights(shares)
+
+
+def _explained(quiz: Quiz, part: str, mistakes: Sequence[str]) -> str:
+    sentences = [word("marking.either", quiz.assignment.language)] * (len(mistakes) > 1)
+    return quiz.html(Source(embed(" ".join(sentences + [hint(quiz.assignment, part, one) for one in mistakes]))))

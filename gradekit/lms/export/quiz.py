@@ -1,0 +1,103 @@
+"""What Moodle's and Canvas's quizzes share: the parts that they can ask, and their pages of HTML."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gradekit.course.model import Assignment, Task
+from gradekit.course.people import Student
+from gradekit.course.variants import Variant
+from gradekit.lms.export.gaps import SLOT
+from gradekit.maths.numbers import ZERO, Rational
+from gradekit.notes import Note, note
+from gradekit.render.content import Document, Source, plain
+from gradekit.render.html import lms_html
+from gradekit.render.papers import Printer
+from gradekit.render.sections import Section
+from gradekit.render.words import word
+
+KINDS = ("value", "line", "choice")
+XML_HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n'
+MAX_TITLE = 100  # the platforms keep 255 characters of a name
+
+_PLOT = re.compile(r"<svg\b[^>]*><title>(.*?)</title>.*?</svg>", re.DOTALL)
+
+
+class Page(Struct, frozen=True):
+    pieces: list[str]  # the HTML before, between and after its boxes
+    plots: dict[str, bytes]  # by file name
+
+    def filled(self, boxes: list[str]) -> str:
+        return "".join(piece + box for piece, box in zip(self.pieces, [*boxes, ""], strict=True))
+
+
+class Quiz(Struct, frozen=True, dict=True):
+    """Make one for the whole export. A worker gets a copy."""
+
+    whole: Assignment
+    templates: Path | None
+
+    @cached_property
+    def assignment(self) -> Assignment:
+        """With only the parts that a quiz can ask."""
+        return replace(self.whole, tasks=tuple(task for task in map(_askable, self.whole.tasks) if task.exercise.part))
+
+    @cached_property
+    def printer(self) -> Printer:
+        return Printer(self.assignment, self.templates)
+
+    def __reduce__(self) -> tuple[type["Quiz"], tuple[Assignment, Path | None]]:
+        return Quiz, (self.whole, self.templates)
+
+    def sections(self, variant: Variant) -> list[Section]:
+        return self.printer.papers(Student(""), variant).sections
+
+    def page(self, template: str, values: Mapping[str, object], plot_name: str, folder: str) -> Page:
+        """The platforms drop inline SVG, so each plot becomes a file in their `folder`."""
+        plots: dict[str, bytes] = {}
+
+        def linked(plot: re.Match[str]) -> str:
+            name = f"{plot_name}-{len(plots) + 1}.svg"
+            plots[name] = plot[0].encode()
+            return f'<img src="{folder}/{name}" alt="{plot[1]}" style="max-width:100%">'
+
+        html = _PLOT.sub(linked, lms_html(self.printer.templates.document(f"export/{template}", values)))
+        return Page(html.split(SLOT), plots)
+
+    def options(self, section: Section, name: str) -> list[str]:
+        return [self.html(option) for option in section.questions[name].options]
+
+    def html(self, source: Source) -> str:
+        """A line of wording, without its paragraph."""
+        html = lms_html(Document(source, self.assignment.language)).strip()
+        return line[1] if (line := re.fullmatch(r"<div[^>]*>((?:(?!<div).)*)</div>", html)) else html
+
+    def variant_name(self, variant: Variant) -> str:
+        return word("sheet.variant", self.assignment.language, code=variant.code)
+
+    def left_out(self) -> Iterator[Note]:
+        for name, part in self.whole.parts.items():
+            if part.kind not in KINDS:
+                yield note(f"export.no_{part.kind}", part=name)
+
+
+def _askable(task: Task) -> Task:
+    parts = {name: part for name, part in task.exercise.part.items() if part.kind in KINDS}
+    return replace(task, exercise=replace(task.exercise, part=parts))
+
+
+def points_of(task: Task) -> Rational:
+    return sum((Rational(str(part.points)) for part in task.exercise.part.values()), ZERO)
+
+
+def title_of(assignment: Assignment) -> str:
+    return " ".join(plain(assignment.title).split())[:MAX_TITLE]
+
+
+def xml_text(text: str) -> str:
+    return escape(text, {'"': "&quot;"})
