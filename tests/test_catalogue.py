@@ -17,6 +17,7 @@ from gradekit.course.people import Student
 from gradekit.course.variants import mark, problem_of
 from gradekit.errors import InputError
 from gradekit.marking.choices import right_choices
+from gradekit.marking.verdicts import Verdict
 from gradekit.maths.linear import cells_of
 from gradekit.maths.printing import plain
 from gradekit.regression.simulation import simulated_slopes
@@ -307,6 +308,16 @@ def test_a_wrong_count_of_degrees_of_freedom_costs_once():
     answers = {"q.b": f"{float(problem.exact['b']):.8f}", "q.df": "7", "q.critical": "2.365"}
     marks = mark(assignment, variant, answers).parts
     assert [marks[name].judgement.verdict for name in answers] == ["correct", "incorrect", "follow_through"]
+
+
+@pytest.mark.parametrize("critical", [2.447, 2.365])
+def test_a_wrong_divisor_costs_once_with_either_row_of_the_table(critical):
+    assignment = set_work("inference")
+    variant, problem = drawn(assignment, 0)
+    b, s2, se = (float(problem.exact[name]) for name in ("b", "s2", "se_b"))
+    values = {"b": b, "s_squared": s2 * 6 / 7, "critical": critical, "upper": b + critical * se * (6 / 7) ** 0.5}
+    marks = mark(assignment, variant, {f"q.{name}": f"{value:.8f}" for name, value in values.items()})
+    assert marks.with_verdict(Verdict.INCORRECT) == ["q.s_squared"]
 
 
 def test_the_lectures_figures_are_marked_right(tmp_path):
