@@ -16,6 +16,7 @@ from gradekit.jobs.workspace import put
 from gradekit.maths.numbers import Rational
 from gradekit.regression.designs import COLUMNS
 from gradekit.render.content import Document
+from gradekit.render.form import sheet_form
 from gradekit.render.html import html_page
 from gradekit.render.papers import Papers, Printer
 
@@ -105,7 +106,7 @@ class Press(Struct, frozen=True, dict=True):
                 for task in self.assignment.tasks
             },
             "sheet.pdf": lambda: _pdf(papers.sheet()),
-            "sheet.html": lambda: sheet_html(papers).encode(),
+            "sheet.html": lambda: sheet_form(papers).encode(),
             "sheet.json": lambda: self._sheet_json(papers),
             ANSWERS: lambda: papers.answer_file().encode(),
         }
@@ -117,10 +118,6 @@ class Press(Struct, frozen=True, dict=True):
             for name in section.problem.parts
         }
         return json.encode(Sheet(SHEET_FORMAT, papers.student.id, public_variant(papers.variant), facts, self.public))
-
-
-def sheet_html(papers: Papers) -> str:
-    return html_page(papers.sheet())
 
 
 def _pdf(document: Document) -> bytes:

@@ -1,0 +1,88 @@
+"""The student's own line over the data, with its residuals. The right line plays no part in it."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from gradekit.marking.entries import Values, read_entry
+from gradekit.maths.linear import Matrix, cells_of
+from gradekit.maths.numbers import ZERO, Rational, TooLarge, Undefined, decimal_text
+from gradekit.maths.tokens import Unreadable
+from gradekit.render.content import Figure
+from gradekit.render.figures import CURVE_POINTS
+from gradekit.render.plots import Curve, scatter
+from gradekit.render.sections import Section
+from gradekit.render.words import word
+
+_STRAIGHT = "a + b*x"
+_VECTOR = "coefficients"
+
+
+class OwnLine:
+    """`parts` are those that give the line or a coefficient of it; the plot stands under the last."""
+
+    def __init__(self, section: Section) -> None:
+        self._section, problem = section, section.problem
+        lines = [part.answer.split("=")[-1] for part in problem.parts.values() if part.kind == "line"]
+        self._route = section.task.model.route(lines[0] if lines else _STRAIGHT)
+        self._coefficients = set(self._route.needs) - {"x"}
+        self.has_equation = bool(lines)
+        given = {name: self._given_by(name) for name in problem.parts}
+        is_plain = sorted(problem.columns) == ["x", "y"] and (lines or section.task.exercise.design == "line")
+        is_whole = is_plain and self._coefficients == set().union(*given.values())
+        self.parts = [name for name in given if given[name] and is_whole]
+
+    def figure(self, typed: Mapping[str, str], latest: str, with_squares: bool) -> Figure:
+        """Where answers disagree, the part `latest` is drawn."""
+        values: Values = {}
+        for name in sorted(self.parts, key=lambda name: name == latest):
+            with suppress(Unreadable, Undefined, TooLarge):
+                values |= self._values(name, typed.get(name, ""))
+        if values.keys() == self._coefficients:
+            with suppress(Undefined, TooLarge):
+                return self._with_line(values, with_squares)
+        return self._plot("data_plot", self._word("data_caption"))
+
+    def _given_by(self, name: str) -> set[str]:
+        problem, part = self._section.problem, self._section.problem.parts[name]
+        if part.names == (_VECTOR,) and len(cells_of(problem.exact[_VECTOR])) == 2:
+            return {"a", "b"}
+        return self._coefficients.intersection(part.names) if part.kind in ("value", "line") else set()
+
+    def _values(self, name: str, text: str) -> Values:
+        problem = self._section.problem
+        readings = read_entry(problem, problem.parts[name], text).readings if text.strip() else []
+        values = readings[0] if readings else {}
+        return dict(zip("ab", values[_VECTOR].cells, strict=True)) if _is_vector(values) else values
+
+    def _with_line(self, values: Values, with_squares: bool) -> Figure:
+        xs, ys = (self._section.problem.inputs[name] for name in "xy")
+
+        def height(x: Rational) -> Rational:
+            return Rational(self._route.value({**values, "x": x}))
+
+        grid = {*xs, *(min(xs) + (max(xs) - min(xs)) * at / CURVE_POINTS for at in range(CURVE_POINTS))}
+        curve = Curve(self._word("own_line"), [(float(x), float(height(x))) for x in sorted(grid)])
+        squares = sum(((y - height(x)) ** 2 for x, y in zip(xs, ys, strict=True)), ZERO)
+        total = decimal_text(squares, 2 if squares >= 1 else 5, self._section.language)
+        caption = [self._word("own_caption"), *[self._word("own_squares", squares=total)] * with_squares]
+        return self._plot("own_plot", " ".join(caption), curve)
+
+    def _plot(self, title: str, caption: str, curve: Curve | None = None) -> Figure:
+        section = self._section
+        xs, ys = (map(float, section.problem.inputs[name]) for name in "xy")
+        return scatter(
+            list(zip(xs, ys, strict=True)),
+            title=self._word(title),
+            language=section.language,
+            x_label=section.solved.label("x") or "x",
+            y_label=section.solved.label("y") or "y",
+            residuals_to=curve,
+            caption=caption,
+        )
+
+    def _word(self, key: str, **details: object) -> str:
+        return word(f"web.{key}", self._section.language, **details)
+
+
+def _is_vector(values: Values) -> bool:
+    return isinstance(values.get(_VECTOR), Matrix)

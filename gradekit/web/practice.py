@@ -1,0 +1,114 @@
+"""Practice on the built-in exercises. A page is made from its address alone, so nothing is stored."""
+
+import re
+import secrets
+from collections.abc import Mapping
+from functools import cache, cached_property, lru_cache
+from hashlib import blake2b
+from typing import Any
+
+from markupsafe import Markup
+from msgspec.structs import replace
+from numpy.random import default_rng
+
+from gradekit.course.assignments import build_assignment
+from gradekit.course.exercises import catalogue
+from gradekit.course.issuing import CODE_LETTERS, draw_task
+from gradekit.course.model import in_language
+from gradekit.course.people import Student
+from gradekit.course.variants import Mark, Marks, Variant, mark
+from gradekit.marking.verdicts import Judgement, Verdict
+from gradekit.maths.numbers import ZERO
+from gradekit.notes import note
+from gradekit.render.papers import Papers, Printer
+from gradekit.render.words import word
+from gradekit.web.desk import Desk, Reply
+from gradekit.web.own_line import OwnLine
+from gradekit.web.pages import page
+from gradekit.web.spoilers import Spoilers
+
+SEED = re.compile(r"[0-9A-Za-z_-]{1,32}")
+_FIRST = ("fit-line", "working-table", "normal-equations", "mean-point")  # a course starts with these
+
+
+@cache
+def exercise_names() -> list[str]:
+    return sorted(catalogue(), key=lambda name: _FIRST.index(name) if name in _FIRST else len(_FIRST))
+
+
+def fresh_seed() -> str:
+    return "".join(secrets.choice(CODE_LETTERS) for _ in range(6)).lower()
+
+
+def index_page(language: str, has_class: bool) -> str:
+    exercises = {name: _printer(name, language).assignment.tasks[0].exercise for name in exercise_names()}
+    rows = [
+        (name, in_language(one.title, language), in_language(one.summary, language)) for name, one in exercises.items()
+    ]
+    return page("index", language, title=word("web.index_title", language), exercises=rows, has_class=has_class)
+
+
+class Practice(Desk):
+    def __init__(self, exercise: str, language: str, seed: str, spoilers: Spoilers) -> None:
+        super().__init__(_papers(exercise, language, seed))
+        self._seed, self._spoilers = seed, spoilers
+        self._section = self.papers.sections[0]
+        self._task = self._section.task
+
+    def page(self, answers: Mapping[str, str], reply: Reply) -> str:
+        task = self._task
+        return page(
+            "practice",
+            self.language,
+            title=in_language(task.exercise.title, self.language),
+            exercise=task.id,
+            seed=self._seed,
+            has_numbers=bool(task.exercise.design),
+            sheet=self.sheet(answers, reply),
+            summary=reply.summary,
+            working=self._solution["working"],
+            closing="" if self._spoilers.hides_words(task) else self._solution["closing"],
+        )
+
+    def marks(self, answers: Mapping[str, str]) -> Marks:
+        marks, task = mark(self.papers.assignment, self.papers.variant, answers).parts, self._task
+        names = {name: task.full_name(name) for name in task.exercise.part}
+        return Marks({full: self._shown(name, marks[full]) for name, full in names.items()})
+
+    def verdict(self, verdict: Verdict) -> str:
+        return word("web.undecided", self.language) if verdict is Verdict.REVIEW else super().verdict(verdict)
+
+    def help_with(self, part: str) -> Markup:
+        worked = self._solution["worked"][list(self._section.questions).index(part)]
+        return Markup(self.pieces.solution(self._spoilers.trimmed(self._task, part, worked)))
+
+    def shows_squares(self, line: OwnLine) -> bool:
+        """Only where the line is the goal, and not a step towards that very sum."""
+        return line.has_equation
+
+    @cached_property
+    def _solution(self) -> dict[str, Any]:
+        return self._section.solution()
+
+    def _shown(self, name: str, one: Mark) -> Mark:
+        found = one.judgement
+        if found.verdict not in (Verdict.BLANK, Verdict.UNREADABLE) and self._spoilers.hides_verdict(self._task, name):
+            return replace(one, judgement=Judgement(Verdict.READ, notes=(note("web.withheld"),)), points=ZERO)
+        if found.verdict is Verdict.REVIEW:
+            return replace(one, judgement=replace(found, notes=(*found.notes, note("web.nobody_reads"))))
+        return one
+
+
+@cache
+def _printer(exercise: str, language: str) -> Printer:
+    fields = {"title": word("web.practice", language), "language": language, "exercise": [{"use": exercise}]}
+    return Printer(build_assignment(fields))
+
+
+@lru_cache(maxsize=512)
+def _papers(exercise: str, language: str, seed: str) -> Papers:
+    """The hash is personalised, so no seed leads to the draws of an issued sheet, whatever its secret."""
+    printer = _printer(exercise, language)
+    number = int.from_bytes(blake2b(f"{exercise}/{seed}".encode(), person=b"practice").digest())
+    draw, _ = draw_task(printer.assignment.tasks[0], default_rng(number))
+    return printer.papers(Student(""), Variant("", {exercise: draw}))

@@ -1,0 +1,80 @@
+"""Forms in, responses out, and the headers that every response carries."""
+
+from collections.abc import Mapping
+from urllib.parse import parse_qsl
+
+import anyio
+from msgspec import json
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, Response
+
+from gradekit.render.words import word
+from gradekit.web.desk import Posted
+from gradekit.web.limits import BODY_SECONDS, MAX_BODY, MAX_FIELDS, Refusal
+from gradekit.web.pages import page
+
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; "
+    "img-src data:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-Robots-Tag": "noindex",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def html_response(text: str) -> Response:
+    return HTMLResponse(text, headers=HEADERS)
+
+
+def json_response(value: object, status: int = 200, headers: Mapping[str, str] = HEADERS) -> Response:
+    return Response(json.encode(value, enc_hook=str), status, headers, "application/json")
+
+
+def redirect(path: str) -> Response:
+    return Response(status_code=303, headers=HEADERS | {"Location": path})
+
+
+def refused(request: Request, refusal: Refusal, language: str) -> Response:
+    headers = HEADERS | ({"Retry-After": str(refusal.retry_after)} if refusal.retry_after else {})
+    title, advice = (word(f"web.{refusal.reason}{end}", language) for end in ("_title", ""))
+    if wants_json(request):
+        return json_response({"error": advice}, refusal.status, headers)
+    text = page("refusal", language, title=title, advice=advice, was_posted=request.method == "POST")
+    return HTMLResponse(text, refusal.status, headers)
+
+
+def wants_json(request: Request) -> bool:
+    return request.headers.get("accept") == "application/json"
+
+
+def address(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+async def read_form(request: Request) -> Posted:
+    """`do` is read, check, check:<part> or submit. A part's name has a dot in it, and no other field's does."""
+    try:
+        fields = parse_qsl((await _body(request)).decode(), max_num_fields=MAX_FIELDS)
+    except (ValueError, TimeoutError, ClientDisconnect):
+        raise Refusal(400, "malformed") from None
+    named = {name: text.replace("\r\n", "\n") for name, text in fields}
+    action, _, part = named.get("do", "").partition(":")
+    parts = (part,) if part else tuple(text for name, text in fields if name == "part")
+    match action:
+        case "read" | "check" | "submit":
+            return Posted(action, {name: named[name] for name in named if "." in name}, parts, named.get("variant", ""))
+    raise Refusal(400, "malformed")
+
+
+async def _body(request: Request) -> bytes:
+    body = bytearray()
+    if int(request.headers.get("content-length", 0)) > MAX_BODY:
+        raise Refusal(413, "too_large")
+    with anyio.fail_after(BODY_SECONDS):
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_BODY:
+                raise Refusal(413, "too_large")
+    return bytes(body)
