@@ -24,7 +24,7 @@ class OwnLine:
         self._section, problem = section, section.problem
         lines = [part.answer.split("=")[-1] for part in problem.parts.values() if part.kind == "line"]
         self._route = section.task.model.route(lines[0] if lines else _STRAIGHT)
-        self._coefficients = set(self._route.needs) - {"x"}
+        self._coefficients = set(self._route.needs) - problem.inputs.keys()
         self.has_equation = bool(lines)
         given = {name: self._given_by(name) for name in problem.parts}
         is_plain = sorted(problem.columns) == ["x", "y"] and (lines or section.task.exercise.design == "line")
@@ -32,9 +32,10 @@ class OwnLine:
         self.parts = [name for name in given if given[name] and is_whole]
 
     def figure(self, typed: Mapping[str, str], latest: str, with_squares: bool) -> Figure:
-        """Where answers disagree, the part `latest` is drawn."""
+        """Where answers disagree, the part `latest` is drawn, with others of its kind."""
         values: Values = {}
-        for name in sorted(self.parts, key=lambda name: name == latest):
+        parts = self._section.problem.parts
+        for name in sorted(self.parts, key=lambda name: (name == latest, parts[name].kind == parts[latest].kind)):
             with suppress(Unreadable, Undefined, TooLarge):
                 values |= self._values(name, typed.get(name, ""))
         if values.keys() == self._coefficients:
@@ -58,7 +59,7 @@ class OwnLine:
         xs, ys = (self._section.problem.inputs[name] for name in "xy")
 
         def height(x: Rational) -> Rational:
-            return Rational(self._route.value({**values, "x": x}))
+            return Rational(self._route.value({**self._section.problem.inputs, **values, "x": x}))
 
         grid = {*xs, *(min(xs) + (max(xs) - min(xs)) * at / CURVE_POINTS for at in range(CURVE_POINTS))}
         curve = Curve(self._word("own_line"), [(float(x), float(height(x))) for x in sorted(grid)])

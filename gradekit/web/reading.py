@@ -21,7 +21,7 @@ from gradekit.render.words import say
 
 
 class Reading(Struct, frozen=True):
-    formulas: list[str] = []  # in LaTeX; two where the text has two readings
+    formulas: list[str] = []  # in LaTeX; two for a number such as 26,691
     lines: list[list[str]] = []  # of a proof
     trouble: str = ""
 
@@ -46,7 +46,8 @@ def _nodes(section: Section, name: str, text: str) -> list[Node]:
     if not part.names:
         return []
     shown = read_entry(section.problem, part, text).shown
-    return list(dict.fromkeys(read_number(text))) if section.questions[name].kind == "number" else [shown]
+    may_be_thousands = section.questions[name].kind == "number" and section.language == "en"
+    return list(dict.fromkeys(read_number(text))) if may_be_thousands else [shown]
 
 
 def _proof(section: Section, claim: Claim, text: str) -> Reading:

@@ -1,0 +1,183 @@
+"""The pages in real Chromium. With GRADEKIT_REQUIRE_BROWSER set, a missing browser is a failure."""
+
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+from served import LINE, PROOF, WORDS, Course, running, uncentred_slope
+
+import gradekit
+from gradekit.web.practice import Practice
+from gradekit.web.spoilers import Spoilers
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+PHONE = {"width": 360, "height": 740}
+BAD_PROOF = "sum(y_i - a - b*x_i) = 0\n\nsum(y_i) - a - b*sum(x_i) = 0\nybar = a + b*xbar"
+AWKWARD = "# one\nw.b: 5\n\n   variant: AAAA-BBBB\n> quoted; w.a: 2 # two\n```\nw.line = 3\nПоследняя: <b>строка"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
+        (pytest.fail if os.environ.get("GRADEKIT_REQUIRE_BROWSER") else pytest.skip)("There is no chromium on PATH.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def page(browser):
+    """A test fails on a script's error, on anything that the CSP blocks, and on a request to another host."""
+    with browser.new_context(viewport=PHONE) as context:
+        page, faults, ours = context.new_page(), [], ("http://127.0.0.1:", "file:", "data:", "blob:")
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
+        page.on("request", lambda request: request.url.startswith(ours) or faults.append(request.url))
+        yield page
+        assert not faults
+
+
+@pytest.fixture(scope="module")
+def practice():
+    with running() as address:
+        yield address
+
+
+def field(page, part):
+    return page.locator(f'[id="in-{part}"]')
+
+
+def box(page, part):
+    return page.locator(f'[id="box-{part}"]')
+
+
+@contextmanager
+def command(folder, port):
+    """`gradekit serve`, ended with no chance to tidy up."""
+    arguments = [sys.executable, "-m", "gradekit", "serve", str(folder), "--port", port]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().strip()
+        finally:
+            process.kill()
+
+
+def test_a_wrong_slope_its_hint_and_the_right_one_by_keyboard(page, practice):
+    papers = Practice("fit-line", "en", "abc", Spoilers()).papers
+    key, slope = gradekit.key(papers.assignment, papers.variant), box(page, "fit-line.b")
+    page.goto(f"{practice}/practice/en/fit-line/abc")
+    field(page, "fit-line.a").fill("22/7")
+    field(page, "fit-line.b").fill(uncentred_slope(papers.variant.draws["fit-line"].values))
+    expect(box(page, "fit-line.a").locator(".reading mfrac")).to_be_visible()
+    expect(page.locator(".own polyline").first).to_be_attached()
+    expect(slope.locator(".verdict")).to_be_empty()
+    page.keyboard.press("Enter")
+    expect(slope.locator(".verdict")).to_contain_text("Incorrect")
+    expect(page.locator("#said")).to_contain_text("through the origin")
+    field(page, "fit-line.b").fill(key["fit-line.b"])
+    expect(slope.locator(".verdict")).to_be_empty()
+    for press in ("Tab", "Enter", "Tab", "Enter"):
+        page.keyboard.press(press)
+    expect(slope.locator(".verdict")).to_contain_text("✓ Correct")
+    expect(slope.locator(".worked .display:visible")).to_have_count(1)
+    for press in ("Tab", "Enter"):
+        page.keyboard.press(press)
+    expect(slope.locator(".worked .display:visible")).to_have_count(2)
+
+
+def test_a_proof_shows_its_first_bad_line(page, practice):
+    page.goto(f"{practice}/practice/ru/mean-point/abc")
+    field(page, "mean-point.proof").fill(BAD_PROOF)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".lines li").nth(1)).to_contain_text("Первая неверная строка")
+    field(page, "mean-point.proof").fill(BAD_PROOF.replace("- a - b*sum", "- n*a - b*sum"))
+    page.get_by_role("button", name="Проверить всё").click()
+    expect(page.locator("#status")).to_have_text("Верно: 1.")
+    expect(page.locator(".bad")).to_have_count(0)
+
+
+def test_a_submission_survives_a_restart(page, tmp_path):
+    course = Course(tmp_path, LINE + PROOF)
+    with command(course.dir, "0") as address:
+        page.goto(address + course.link)
+        for part, text in course.key.items():
+            field(page, part).fill(text)
+        page.get_by_role("button", name="Submit").click()
+        expect(page.get_by_text("Submission 1 is saved")).to_be_visible()
+        page.get_by_role("link", name="Your homework").click()
+        expect(page.get_by_text("Last submitted")).to_be_visible()
+    page.get_by_role("button", name="Submit").click()
+    expect(page.locator("#status")).to_contain_text("did not answer")
+    page.evaluate("localStorage.clear()")
+    with running(course.dir, port=int(address.rpartition(":")[2])):
+        page.reload()
+        expect(field(page, "p.proof")).to_have_value(course.key["p.proof"])
+    assert course.marks().score == 4
+
+
+def test_submitting_needs_no_javascript(browser, tmp_path):
+    course = Course(tmp_path)
+    with running(course.dir) as address, browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto(address + course.link)
+        field(page, "w.b").fill(course.key["w.b"])
+        page.keyboard.press("Enter")
+        expect(box(page, "w.b")).to_contain_text("Correct")
+        assert not course.submissions()
+        page.get_by_role("button", name="Submit").click()
+        expect(page.get_by_text("Submission 1 is saved")).to_be_visible()
+    assert course.marks().score == 1
+
+
+def test_the_offline_sheet_keeps_a_draft_and_saves_what_grade_reads(page, tmp_path):
+    course = Course(tmp_path, LINE + PROOF + WORDS, formats=["html"])
+    typed = course.key | {"o.justify": AWKWARD, "w.line": "# w.b: 7"}
+    page.context.set_offline(True)
+    page.goto((course.handout / "sheet.html").as_uri())
+    for part in typed.keys() - {"o.property"}:
+        field(page, part).fill(typed[part])
+    page.locator(f'input[value="{typed["o.property"]}"]').check()
+    page.reload()
+    with page.expect_download() as saving:
+        page.get_by_role("button", name="Save answers.txt").click()
+    saving.value.save_as(saved := course.handout / saving.value.suggested_filename)
+    checked, marks = gradekit.check(saved), course.marks(saved)
+    assert not checked.notes and marks.score == 4
+    for read in (checked.marks, marks):
+        assert {part: mark.typed for part, mark in read.parts.items()} == typed
+
+
+@pytest.mark.parametrize("language", ["en", "ru"])
+def test_every_page_passes_axe_and_fits_a_phone(page, tmp_path, language):
+    course = Course(tmp_path, LINE + PROOF + WORDS, f'language = "{language}"', ["html"])
+
+    def scan(url=None):
+        if url:
+            page.goto(url)
+        found = Axe().run(page).response["violations"]
+        serious = [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")]
+        assert not serious and page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], page.url
+
+    scan((course.handout / "sheet.html").as_uri())
+    with running(course.dir) as address:
+        for path in ("/", "/s/mistyped"):
+            scan(address + path)
+        page.goto(f"{address}/practice/{language}/matrix-form/abc")
+        page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
+        scan()
+        page.goto(address + course.link)
+        for part, text in {"w.b": course.key["w.b"], "w.a": "1", "w.line": "y =", "p.proof": BAD_PROOF}.items():
+            field(page, part).fill(text)
+        page.locator(".bar [value=check]").click()
+        expect(page.locator(".bad")).to_be_visible()
+        scan()
+        page.locator(".primary").click()
+        page.wait_for_url("**/receipt")
+        scan()
+    with running(course.dir, feedback=True) as address:
+        for path in ("", "/solution"):
+            scan(address + course.link + path)
