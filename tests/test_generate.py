@@ -37,7 +37,7 @@ def test_300_students_get_full_marks_for_their_own_answers_and_not_a_neighbours(
     hand_in(zip(list(students)[:40], answers[1:], strict=False))
     scores = sorted(map(float, list(room.scores.values())[:40]))
     assert scores[-1] < 12
-    assert scores[35] == 0
+    assert sum(scores) < 0.1 * 12 * 40
     assert "fit another variant: 40." in room.out
 
 
@@ -189,7 +189,7 @@ def test_other_peoples_files_are_safe(room):
         ('id = "w"', 'id = "w"\ndata = "t.csv"', '"data" has changed'),
         ('id = "w"', 'id = "w"\ngiven.k = "3"', '"given" has changed'),
         ('id = "w"', 'id = "w"\ndecimals = 3', "More decimals"),
-        ('id = "w"', 'id = "w"\npart.b.decimals = 5', "More decimals"),
+        ('id = "w"', 'id = "w"\npart.b.decimals = 5', "decimals of the part"),
         ('id = "w"', 'id = "w"\npart.b.answer = "a"', "asks for something else"),
         ('id = "w"', 'id = "v"', "exercise is new"),
         ('"a"]', '"a", "line"]', '"line" is new'),

@@ -197,3 +197,11 @@ def test_a_table_that_hides_a_mistake_says_which(tmp_path):
     (tmp_path / "t.csv").write_text("x,y\n1,2\n2,1\n3,4\n4,3\n")  # Sxx = Syy
     assignment = build_assignment({"exercise": [{"use": "fit-line", "data": "t.csv"}]}, tmp_path)
     assert "x-on-y" in passing_mistakes(assignment.tasks[0])
+
+
+def test_a_list_that_lacks_the_row_left_out_follows_through(tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n1,3\n2,5\n3,8\n4,8\n9,31\n")
+    parts = {"parts": ["mean_y", "yhat"], "on_request": []}
+    assignment = build_assignment({"exercise": [{"use": "fit-line", "id": "w", "data": "t.csv", **parts}]}, tmp_path)
+    marks = mark(assignment, draw_variant(assignment, "s", "s"), {"w.mean_y": "6", "w.yhat": "3.3; 5.1; 6.9; 8.7"})
+    assert [one.judgement.verdict for one in marks.parts.values()] == ["incorrect", "follow_through"]

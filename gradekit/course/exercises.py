@@ -49,6 +49,12 @@ def exercise_fields(path: Path, seen: list[Path] | None = None) -> Fields:
     return merged(fields, own) | {"include": []}
 
 
+def built_in_part(exercise: str, name: str) -> Part:
+    """An empty part if there is no such one."""
+    fields = exercise_fields(find_exercise(exercise, None)) if exercise in catalogue() else {}
+    return convert(fields.get("part", {}).get(name, {}), Part)
+
+
 def build_exercise(fields: Fields, changes: Fields) -> Exercise:
     """Apply an assignment's options and other changes, and give every listed part its kind and answer."""
     options = fields.get("option", {})

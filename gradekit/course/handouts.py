@@ -12,6 +12,7 @@ from gradekit.course.text import MB, read_bytes
 from gradekit.course.variants import Mark, Marks, Variant, mark
 from gradekit.errors import InputError
 from gradekit.marking.problem import Option, Part, Problem
+from gradekit.marking.proofs.claim import Claim, printed_goal
 from gradekit.marking.symbolic import sealed
 from gradekit.marking.verdicts import Judgement, Verdict
 from gradekit.maths.numbers import ZERO
@@ -58,7 +59,7 @@ def read_sheet(path: Path) -> Sheet:
         raise InputError("The file is damaged, or is from a newer gradekit.", file=path, fix=fix) from None
     if sheet.format != SHEET_FORMAT or any(task.id not in sheet.variant.draws for task in sheet.assignment.tasks):
         raise InputError("The file is damaged, or is from a newer gradekit.", file=path, fix=fix)
-    return sheet
+    return replace(sheet, assignment=replace(sheet.assignment, tasks=tuple(map(_with_claims, sheet.assignment.tasks))))
 
 
 def self_check(assignment: Assignment, variant: Variant, answers: Mapping[str, str]) -> Marks:
@@ -76,16 +77,34 @@ def _shown(one: Mark, is_allowed: bool) -> Mark:
 
 
 def _public_task(task: Task, language: str) -> Task:
-    parts = {name: _public_part(part) for name, part in task.exercise.part.items()}
+    parts = {name: _public_part(part, task.source, name) for name, part in task.exercise.part.items()}
     exercise = task.exercise
     quantities = {name: replace(one, name="", why="", symbol="") for name, one in exercise.quantity.items()}
     hints = {name: in_language(text, language) for name, text in exercise.hint.items()}
     return Task(task.id, "", Exercise(quantity=quantities, part=parts, hint=dict(hints)), task.decimals)
 
 
-def _public_part(part: Part) -> Part:
+def _public_part(part: Part, source: str, name: str) -> Part:
     part = replace(part, text="", solution="", options=(Option(),) * len(part.options))
     if part.kind == "symbolic":
         mistakes = {name: tuple(map(sealed, as_tuple(texts))) for name, texts in part.mistakes.items()}
         return replace(part, answer=sealed(part.answer), mistakes=dict(mistakes))
-    return replace(part, claim=replace(part.claim, model=())) if part.claim else part
+    if not part.claim:
+        return part
+    if part.claim == _built_in_claim(source, name):
+        return replace(part, claim=None, answer=source)  # a claim spells out its own proof, so it is only named
+    return replace(part, claim=replace(part.claim, model=()) if printed_goal(part.claim) else None)
+
+
+def _with_claims(task: Task) -> Task:
+    parts = {
+        name: replace(part, claim=_built_in_claim(part.answer, name)) if part.kind == "proof" and part.answer else part
+        for name, part in task.exercise.part.items()
+    }
+    return replace(task, exercise=replace(task.exercise, part=parts))
+
+
+def _built_in_claim(source: str, name: str) -> Claim | None:
+    from gradekit.course.exercises import built_in_part
+
+    return built_in_part(source.removesuffix(".toml"), name).claim

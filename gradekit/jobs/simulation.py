@@ -29,15 +29,19 @@ class ByHand(Working):
         self.problem, self.random, self.habit, self.slip_in = problem, random, habit, slip_in
         self.swaps = mistake.swaps if mistake else {}
         self.right = ByHand(problem, random, habit) if mistake else self
+        self.on_the_calculator = _Unrounded(self)
         self.functions = PRIMITIVES | {CARRY: lambda value: self.keep("", value)}
 
     def work_out(self, name: str) -> Value:
+        return self.keep(name, self.on_the_calculator[name])
+
+    def calculate(self, name: str) -> Value:
         if name in self.swaps:
-            return self.keep(name, self.swaps[name].value(self.right, self.functions))
+            return self.swaps[name].value(self.right, self.functions)
         value = self.route(name).value(self, self.functions)
         if name == self.slip_in:
             value *= 1 + Rational(self.random.choice((-1, 1)) * self.random.randint(70, 400), 1009)
-        return self.keep(name, value)
+        return value
 
     def route(self, name: str) -> Route:
         return self.model.route_through(name, self.swaps) or self.random.choice(self.model.routes(name))
@@ -51,7 +55,7 @@ class ByHand(Working):
     def answers(self, language: str = "en") -> dict[str, str]:
         """What the student types, by part. Whatever they cannot finish is left blank."""
         sheet = self.problem.altered()
-        sheet.exact = self
+        sheet.exact = self.on_the_calculator
         typed = {}
         for name, part in sheet.parts.items():
             try:
@@ -62,6 +66,17 @@ class ByHand(Working):
         return typed
 
 
+class _Unrounded(Working):
+    """Each result before it is rounded, so that an answer is not rounded twice."""
+
+    def __init__(self, student: ByHand) -> None:
+        super().__init__(student.model, student.inputs)
+        self.student = student
+
+    def work_out(self, name: str) -> Value:
+        return self.student.calculate(name)
+
+
 class Invented(ByHand):
     """No working at all: each number on the sheet is one of a few."""
 
@@ -69,5 +84,5 @@ class Invented(ByHand):
         super().__init__(problem, random, EXACT)
         self.numbers = numbers
 
-    def work_out(self, name: str) -> Value:
+    def calculate(self, name: str) -> Value:
         return map_cells(lambda _: Rational(self.random.choice(self.numbers)), self.problem.exact[name])

@@ -111,7 +111,8 @@ class _Trial:
             yield from self.table_slips()
         if self.numeric and not self.task.data:
             marks = self.mark(ByHand(neighbour, self.random, EXACT))
-            yield "copied", float(sum(marks[name].credit for name in self.numeric)), len(self.numeric)
+            personal = [name for name in self.numeric if self.problem.depends_on_data(name)]
+            yield "copied", float(sum(marks[name].credit for name in personal)), len(personal)
 
     def mark(self, student: ByHand) -> dict[str, Judgement]:
         return judge(self.problem, student.answers())
@@ -205,4 +206,8 @@ class _Trial:
 def _is_possible(student: ByHand) -> bool:
     """Whoever reaches a negative variance has not taken a right step."""
     quantities = student.model.quantities
-    return all(quantities[name].allows(cells_of(value)) for name, value in student.items() if name in quantities)
+    return all(
+        quantities[name].allows(cells_of(value))
+        for name, value in student.on_the_calculator.items()
+        if name in quantities
+    )

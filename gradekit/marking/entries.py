@@ -47,6 +47,11 @@ class Entry(Struct, frozen=True):
     readings: list[Values]  # none, if the answer is readable but has the wrong form
     wrong_form: Note | None = None
     results: tuple[tuple[Rational, ...], ...] = ()  # of a substitution: the readings of each side
+    shorter: list[Values] = []  # of a column: readings that lack one row
+
+    @property
+    def all_readings(self) -> list[Values]:
+        return self.readings + self.shorter
 
 
 def read_entry(problem: Problem, part: Part, text: str) -> Entry:
@@ -81,9 +86,9 @@ def _matrix(name: str, exact: Value, text: str) -> Entry:
     read = {node: value_of(node) for node in read_matrix(text)}
     fitting = {node: value for node, value in read.items() if (value.width, len(value.cells)) == shape}
     wrong_form = note("marking.shape", rows=shape[1] // shape[0], columns=shape[0])
-    return Entry(
-        next(iter(fitting or read)), [{name: with_cells(exact, v.cells)} for v in fitting.values()], wrong_form
-    )
+    readings = [{name: with_cells(exact, value.cells)} for value in fitting.values()]
+    shorter = [{name: v.cells} for v in read.values() if isinstance(exact, tuple) and len(v.cells) == len(exact) - 1]
+    return Entry(next(iter(fitting or read)), readings, wrong_form, shorter=shorter)
 
 
 def _linear(problem: Problem, name: str, text: str) -> Entry:

@@ -35,7 +35,8 @@ class Matcher:
         precision = self.problem.precision(name)
         if isinstance(typed, Linear) and self.problem.model.is_equation(name):
             return _same_equation(typed, targets, precision, self.tolerance)
-        return any(all(self.cells(name, typed, target)) for target in targets)
+        size = len(cells_of(typed))  # a table with a row left out has shorter columns
+        return any(len(cells_of(target)) == size and all(self.cells(name, typed, target)) for target in targets)
 
     def cells(self, name: str, typed: Value, target: Value) -> Iterable[bool]:
         precision = self.problem.precision(name)

@@ -32,6 +32,7 @@ class Pass:
     def __init__(self, problem: Problem, entries: Mapping[str, Entry], slip: Slip | None = None) -> None:
         self.problem, self.entries, self.slip = problem, entries, slip
         self.pins: dict[str, Value] = {}
+        self.suspected: set[str] = set()  # pins that come from a diagnosis, and were not written down
         self.slip_is_paid = False
         self.own_work: set[str] = set()  # the parts that show work on this student's data
         self.judgements: dict[str, Judgement] = {}
@@ -42,21 +43,21 @@ class Pass:
     @property
     def following(self) -> FollowingReplay:
         if not self._following:
-            self._following = FollowingReplay(self.problem.replay, dict(self.pins))
+            self._following = FollowingReplay(self.problem.replay, dict(self.pins), self.suspected)
         return self._following
 
     def judge(self, name: str, entry: Entry) -> Judgement:
         part = self.problem.parts[name]
         matcher = Matcher(self.problem, part)
-        if not entry.readings:
+        if not entry.readings and not (self.slip and fitting(self.slip, part, entry)):
             return Judgement(Verdict.INCORRECT, notes=(entry.wrong_form,) if entry.wrong_form else ())
         if judgement := self.correct(part, matcher, entry):
             self.own_work.add(name)
             return judgement
         values = self.followed(name, matcher, entry)
         judgement = self.follow_through() if values else self.wrong(name, matcher, entry)
-        if part.kind != "substitution":
-            self.pin(matcher, values or min(entry.readings, key=self.distance))
+        if entry.readings and part.kind != "substitution":
+            self.pin(matcher, values if values in entry.readings else min(entry.readings, key=self.distance))
         return judgement
 
     def correct(self, part: Part, matcher: Matcher, entry: Entry) -> Judgement | None:
@@ -130,13 +131,15 @@ class Pass:
     def pin_unseen_steps(self, mistake: Mistake) -> None:
         """A mistake in a step that was not written down has now been paid for, and later parts follow from it."""
         replay = MistakenReplay(self.problem.replay, mistake)
-        self.pins = {name: one.value for name in mistake.swaps for one in replay.carried(name)[:1]} | self.pins
+        unseen = {name: one.value for name in mistake.swaps.keys() - self.pins for one in replay.carried(name)[:1]}
+        self.pins |= unseen
+        self.suspected |= unseen.keys()
         self._following = None
 
     def entry_credit(self, part: Part, matcher: Matcher, entry: Entry) -> Rational:
         """The share of a matrix's or a column's entries that are right, or that follow through."""
         name = part.answer
-        if part.kind != "value" or isinstance(self.problem.exact[name], Rational | Linear):
+        if part.kind != "value" or not entry.readings or isinstance(self.problem.exact[name], Rational | Linear):
             return ZERO
         right = [self.problem.exact[name], *([] if part.tolerance else reached(self.problem.replay, name))]
         targets = [(target, ONE) for target in right]
@@ -157,9 +160,12 @@ class Pass:
 
     def pin(self, matcher: Matcher, values: Values) -> None:
         for name, value in values.items():
-            is_new = name not in self.pins and not matcher.is_right(name, value, self.problem.replay)
+            is_new = (name not in self.pins or name in self.suspected) and not matcher.is_right(
+                name, value, self.problem.replay
+            )
             if is_new and self.is_plausible(name, value):
                 self.pins[name] = matcher.unrounded(name, value)
+                self.suspected.discard(name)
                 self._following = None
 
     def is_plausible(self, name: str, value: Value) -> bool:
@@ -174,26 +180,21 @@ class Pass:
         """A short number or a diagnosis can fit by chance, so it counts only if little else is wrong."""
         if all(cell.denominator == 1 and abs(cell) <= GUESSABLE for name in self.entries for cell in self.cells(name)):
             return False
-        signs = [name for name in self.own_work if self.depends_on_data(name)]
+        signs = [name for name in self.own_work if self.problem.depends_on_data(name)]
         unexplained = [name for name in self.with_verdict(Verdict.INCORRECT) if name not in self.own_work]
         right = set(signs).difference(self.with_verdict(Verdict.INCORRECT))
         digits = (exact_text(abs(cell)).replace(".", "").strip("0") for name in right for cell in self.cells(name))
         return bool(signs) and (any(len(one) > 2 for one in digits) or len(unexplained) <= 1)
 
     def cells(self, name: str) -> Iterator[Rational]:
-        return (
-            cell for values in self.entries[name].readings[:1] for value in values.values() for cell in cells_of(value)
-        )
-
-    def depends_on_data(self, name: str) -> bool:
-        upstream = map(self.problem.model.upstream, self.problem.parts[name].names)
-        return any(not names.isdisjoint(self.problem.columns) for names in upstream)
+        for values in self.entries[name].all_readings[:1]:
+            yield from (cell for value in values.values() for cell in cells_of(value))
 
 
 def mark_entries(problem: Problem, entries: Mapping[str, Entry]) -> Pass:
     walk = Pass(problem, entries)
     wrong = walk.with_verdict(Verdict.INCORRECT)
-    if wrong and entries[wrong[0]].readings:
+    if wrong and entries[wrong[0]].all_readings:
         if slip := find_slip(problem, entries, wrong, bool(walk.judgements[wrong[0]].mistakes)):
             walk = Pass(problem, entries, slip)
         elif not walk.judgements[wrong[0]].mistakes:

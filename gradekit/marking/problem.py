@@ -95,6 +95,9 @@ class Problem:
     def columns(self) -> list[str]:
         return [name for name, value in self.inputs.items() if isinstance(value, tuple)]
 
+    def depends_on_data(self, part: str) -> bool:
+        return self.model.touches(self.parts[part].names, self.columns)
+
     def mistaken(self, mistake: Mistake) -> Working:
         if id(mistake) not in self._mistaken:
             self._mistaken[id(mistake)] = MistakenWorking(self.exact, mistake)

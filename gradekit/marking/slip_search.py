@@ -15,7 +15,7 @@ def fitting(slip: Slip, part: Part, entry: Entry) -> Values | None:
     """The reading that is right for the table as the student copied it."""
     matcher = Matcher(slip.problem, part)
     try:
-        for values in entry.readings:
+        for values in entry.all_readings:
             if matcher.by_hand(values, slip.problem.replay) and is_consistent(slip.problem, part, entry, values):
                 return values
     except (Undefined, TooLarge):
@@ -29,7 +29,7 @@ def find_slip(problem: Problem, entries: Mapping[str, Entry], wrong: list[str], 
     if is_named and not others:
         return None
     sharp = [name for name in wrong if _is_sharp(problem, problem.parts[name])]
-    sieves = {name: Sieve(problem, entry.readings) for name, entry in entries.items()}
+    sieves = {name: Sieve(problem, entry.all_readings) for name, entry in entries.items()}
 
     def fits(slip: Slip, name: str) -> bool:
         return sieves[name].lets_through(slip.problem.exact) and bool(fitting(slip, problem.parts[name], entries[name]))

@@ -129,14 +129,15 @@ class _Altered(Replay):
 
 
 class FollowingReplay(_Altered):
-    """Workings that go on from a student's own wrong answers."""
+    """Workings that go on from a student's own wrong answers. For a `suspected` one, the right value may serve too."""
 
-    def __init__(self, base: Replay, pins: Mapping[str, Value]) -> None:
+    def __init__(self, base: Replay, pins: Mapping[str, Value], suspected: Iterable[str]) -> None:
         super().__init__(base, pins)
-        self.pins = pins
+        self.pins, self.suspected = pins, frozenset(suspected)
 
     def _carry(self, name: str) -> list[Outcome]:
-        return [Outcome(self.pins[name], False)] if name in self.pins else super()._carry(name)
+        pinned = [Outcome(self.pins[name], False)] if name in self.pins else []
+        return pinned if pinned and name not in self.suspected else pinned + super()._carry(name)
 
 
 class MistakenReplay(_Altered):
