@@ -10,6 +10,7 @@ import gradekit
 from gradekit.cli.main import main
 from gradekit.course.exercises import catalogue
 from gradekit.course.record import Record
+from gradekit.resources import EXERCISES
 
 
 @pytest.fixture
@@ -95,8 +96,8 @@ def test_sheet_json_holds_no_formula_that_is_an_answer_and_no_key_to_a_choice(fo
 
 def test_an_authors_own_hidden_goal_stays_out_of_the_handout(folder, capsys):
     goal = "n*a + b*sum(x_i) = sum(y_i)"
-    own = f'include = ["normal-equations"]\nparts = ["reduce_a"]\npart.reduce_a.claim.goal = "{goal}"'
-    (folder / "own.toml").write_text(own)
+    own = (EXERCISES / "normal-equations.toml").read_text(encoding="utf-8")
+    (folder / "own.toml").write_text(own.replace('goal = "a + b*xbar = ybar"', f'goal = "{goal}"'), encoding="utf-8")
     file, key = handout(folder, exercise="own.toml")
     fill(file, key)
     assert goal not in file.with_name("sheet.json").read_text(encoding="utf-8")
