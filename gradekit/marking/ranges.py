@@ -8,7 +8,6 @@ from gradekit.marking.problem import Part, Problem
 from gradekit.maths.band import Band, overlap, written
 from gradekit.maths.linear import Value, cells_of
 from gradekit.maths.numbers import Rational, TooLarge, Undefined
-from gradekit.regression.working import MistakenReplay, Replay
 
 
 class Range(NamedTuple):
@@ -16,6 +15,9 @@ class Range(NamedTuple):
 
     low: Rational
     high: Rational
+
+    def holds(self, value: Rational) -> bool:
+        return self.low <= value <= self.high
 
     def meets(self, other: "Range") -> bool:
         return self.low <= other.high and other.low <= self.high
@@ -39,35 +41,7 @@ class Wrong(NamedTuple):
 
 def accepted(problem: Problem, part: Part, name: str) -> list[Range]:
     """For each cell of a quantity, all that is marked correct. An equation is scaled as its main formula is."""
-    return _ranges(problem, part, name, problem.exact[name], problem.replay)
-
-
-def mistaken(problem: Problem, part: Part, name: str) -> list[list[Wrong]]:
-    """For each cell, where the known mistakes that change it lead, the nearest mistake first."""
-    right = cells_of(problem.exact[name])
-    found: list[list[Wrong]] = [[] for _ in right]
-    for mistake, value, replay in _wrong_workings(problem, part, name):
-        for at, (cell, span) in enumerate(
-            zip(cells_of(value), _ranges(problem, part, name, value, replay), strict=True)
-        ):
-            if cell != right[at]:
-                found[at].append(Wrong(mistake, cell, span))
-    return found
-
-
-def _wrong_workings(problem: Problem, part: Part, name: str) -> Iterator[tuple[str, Value, Replay]]:
-    matcher, size = Matcher(problem, part), len(cells_of(problem.exact[name]))
-    for mistake in problem.model.mistakes_behind((name,)):
-        try:
-            value = problem.mistaken(mistake)[name]
-        except (Undefined, TooLarge):
-            continue  # nobody could finish with this mistake
-        if len(cells_of(value)) == size and not matcher.is_right(name, value, problem.replay):
-            yield mistake.id, value, MistakenReplay(problem.replay, mistake)
-
-
-def _ranges(problem: Problem, part: Part, name: str, exact: Value, replay: Replay) -> list[Range]:
-    precision, cells = problem.precision(name), cells_of(exact)
+    precision, cells = problem.precision(name), cells_of(problem.exact[name])
 
     def around(cell: Value) -> Range:
         if isinstance(cell, Band):
@@ -76,7 +50,44 @@ def _ranges(problem: Problem, part: Part, name: str, exact: Value, replay: Repla
         return Range(cell - margin, cell + margin)
 
     ranges = list(map(around, cells))
-    for target in map(cells_of, [] if part.tolerance else reached(replay, name)):
-        if len(target) == len(cells) and all(map(overlap, target, cells)):  # not another multiple or another route
+    for target in map(cells_of, [] if part.tolerance else reached(problem.replay, name)):
+        if not problem.model.is_equation(name) or overlap(target[0], cells[0]):
             ranges = [span.joined(around(cell)) for span, cell in zip(ranges, target, strict=True)]
     return ranges
+
+
+def mistaken(problem: Problem, part: Part, name: str, ranges: list[Range]) -> list[list[Wrong]]:
+    """For each cell, where the known mistakes that it shows lead, the nearest mistake first.
+
+    These only choose a hint, so they are estimated from the accepted `ranges`: a replay of each mistake would
+    make an export four times as slow.
+    """
+    values = list(_wrong_values(problem, part, name))
+    cells = enumerate(zip(cells_of(problem.exact[name]), ranges, strict=True))
+    return [
+        [
+            Wrong(mistake, wrong[at], _moved(span, right, wrong[at]))
+            for mistake, wrong in values
+            if not span.holds(wrong[at])
+        ]
+        for at, (right, span) in cells
+    ]
+
+
+def _wrong_values(problem: Problem, part: Part, name: str) -> Iterator[tuple[str, tuple[Rational, ...]]]:
+    matcher, size = Matcher(problem, part), len(cells_of(problem.exact[name]))
+    for mistake in problem.model.mistakes_behind((name,)):
+        try:
+            value = problem.mistaken(mistake)[name]
+        except (Undefined, TooLarge):
+            continue  # nobody could finish with this mistake
+        is_multiple = problem.model.is_equation(name) and matcher.is_right(name, value, problem.replay)
+        if len(cells_of(value)) == size and not is_multiple:
+            yield mistake.id, cells_of(value)
+
+
+def _moved(span: Range, right: Rational, wrong: Rational) -> Range:
+    """Rounding moves a wrong working as far as the right one, or further where the mistake enlarges the value."""
+    reach = max(span.high - right, right - span.low)
+    reach *= max(1, abs(wrong) / (abs(right) + 100 * reach or 1))
+    return Range(wrong - reach, wrong + reach)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from gradekit.course.variants import Variant
 from gradekit.lms.export import qti
 from gradekit.lms.export.gaps import Gap, gaps_of, layout_of
-from gradekit.lms.export.quiz import Quiz, points_of, title_of
+from gradekit.lms.export.quiz import Quiz, options_of, points_of, title_of
 from gradekit.lms.uploads import write_zip
 from gradekit.marking.choices import right_choices
 from gradekit.marking.ranges import Range
@@ -73,7 +73,7 @@ def _item(quiz: Quiz, variant: Variant, section: Section, name: str, ident: str)
     if gaps:
         answer = qti.numerical(_bounds(gaps[-1], factor))
     else:
-        answer = qti.choice(ident, quiz.options(section, name), right_choices(problem, name))
+        answer = qti.choice(ident, options_of(section, name), right_choices(problem, name))
     html = text.filled([_OTHER] * (len(gaps) - 1) + [_WANTED] * (len(gaps) > 1))
     xml = qti.item(ident, title, Rational(str(part.points)), html, answer, solution.filled([]))
     return Item(xml, text.plots | solution.plots)
@@ -82,9 +82,9 @@ def _item(quiz: Quiz, variant: Variant, section: Section, name: str, ident: str)
 def _factor(gap: Gap) -> int:
     """The power of ten that a number is entered times, so that four places keep it apart from the known mistakes."""
     least = max(0, gap.places - PLACES)
-    wrong = [Range(one.value, one.value) for one in gap.wrong if not gap.right.low <= one.value <= gap.right.high]
-    factors = [10**power for power in range(least, least + PLACES)]
-    return next((one for one in factors if not any(_bounds(gap, one).meets(w.times(one)) for w in wrong)), factors[0])
+    factors: list[int] = [10**power for power in range(least, least + PLACES)]
+    clear = (one for one in factors if not any(_bounds(gap, one).holds(wrong.value * one) for wrong in gap.wrong))
+    return next(clear, factors[0])
 
 
 def _bounds(gap: Gap, factor: int) -> Range:

@@ -69,7 +69,7 @@ def _wrong(gap: Gap, right: Range, unit: Rational) -> list[tuple[Range, list[str
     """Ranges apart from the right one and from each other. Mistakes that a number cannot tell apart share one."""
     clipped = []
     for mistake, value, span in gap.wrong:
-        low, high = _padded(span, _unit(span, gap.places))
+        low, high = _padded(span, unit)
         if value >= right.high + unit:
             clipped.append((Range(max(low, right.high + unit), high), mistake))
         elif value <= right.low - unit:

@@ -10,10 +10,11 @@ from gradekit.maths.linear import Linear, Matrix, cells_of
 from gradekit.maths.numbers import Rational
 from gradekit.maths.tree import Add, Node, Symbol, children, names_in, walk
 from gradekit.render.content import Html, Source, Table, Tex, embed
-from gradekit.render.sections import TABLE_WIDTH, Section
+from gradekit.render.sections import Section
 
 SLOT = "\0"  # stands for a box in the HTML; no text can hold it
 BOX = Source(embed(Html(SLOT)))
+_STRIP = 4  # boxes in one row of a list
 
 
 class Gap(Struct, frozen=True):
@@ -35,10 +36,8 @@ def gaps_of(problem: Problem, part: Part) -> list[Gap]:
 
 
 def _gaps(problem: Problem, part: Part, name: str) -> list[Gap]:
-    precision = problem.precision(name)
-    cells = zip(
-        cells_of(problem.exact[name]), accepted(problem, part, name), mistaken(problem, part, name), strict=True
-    )
+    precision, ranges = problem.precision(name), accepted(problem, part, name)
+    cells = zip(cells_of(problem.exact[name]), ranges, mistaken(problem, part, name, ranges), strict=True)
     gaps = [Gap(value, precision.places_for(value), right, wrong) for value, right, wrong in cells]
     return [*gaps[:-1], _moved_across(gaps[-1])] if problem.model.is_equation(name) else gaps
 
@@ -63,10 +62,9 @@ def layout_of(section: Section, part: Part) -> Layout:
 
 
 def _strips(size: int) -> Iterator[Table]:
-    width = TABLE_WIDTH // 2  # a box is twice as wide as a datum
-    for start in range(0, size, width):
-        numbers = range(start + 1, min(size, start + width) + 1)
-        yield Table([Tex(f"i = {number}") for number in numbers], [[BOX] * len(numbers)], align="c" * width)
+    for start in range(0, size, _STRIP):
+        numbers = range(start + 1, min(size, start + _STRIP) + 1)
+        yield Table([Tex(f"i = {number}") for number in numbers], [[BOX] * len(numbers)], align="c" * _STRIP)
 
 
 def _line(section: Section, part: Part) -> Source:
@@ -80,7 +78,7 @@ def _linear(section: Section, name: str) -> Layout:
     terms = _sum(section, [[Symbol(unknown)] for unknown in model.quantities[name].unknowns])
     if model.is_equation(name):
         return Layout(_joined([terms, Tex("="), BOX]), _form(section, name))
-    return Layout(_joined([terms, Tex("+"), BOX]))
+    return Layout(_joined([Tex(f"{section.symbols.latex(Symbol(name))} ="), terms, Tex("+"), BOX]))
 
 
 def _form(section: Section, name: str) -> Tex:

@@ -10,13 +10,13 @@ from gradekit.course.model import Task
 from gradekit.course.variants import Variant
 from gradekit.lms.export import cloze
 from gradekit.lms.export.gaps import gaps_of, layout_of
-from gradekit.lms.export.quiz import XML_HEAD, Page, Quiz, points_of, title_of, xml_text
+from gradekit.lms.export.quiz import XML_HEAD, Page, Quiz, line_html, options_of, points_of, title_of, xml_text
 from gradekit.marking.choices import right_choices
 from gradekit.marking.problem import Problem
 from gradekit.maths.linear import cells_of
 from gradekit.maths.numbers import Rational, exact_text
 from gradekit.notes import Note, note
-from gradekit.render.content import Source, embed
+from gradekit.render.content import embed
 from gradekit.render.messages import hint
 from gradekit.render.sections import Section
 from gradekit.render.words import word
@@ -92,7 +92,7 @@ def _gaps(quiz: Quiz, section: Section) -> Iterator[str]:
     problem, weights = section.problem, iter(_weights(section.problem))
     for name, part in problem.parts.items():
         if part.options:
-            yield cloze.multichoice(next(weights), quiz.options(section, name), right_choices(problem, name))
+            yield cloze.multichoice(next(weights), options_of(section, name), right_choices(problem, name))
         explain = partial(_explained, quiz, section.task.full_name(name))
         yield from (cloze.numerical(next(weights), gap, explain) for gap in gaps_of(problem, part))
 
@@ -108,4 +108,4 @@ def _weights(problem: Problem) -> list[int]:
 
 def _explained(quiz: Quiz, part: str, mistakes: Sequence[str]) -> str:
     sentences = [word("marking.either", quiz.assignment.language)] * (len(mistakes) > 1)
-    return quiz.html(Source(embed(" ".join(sentences + [hint(quiz.assignment, part, one) for one in mistakes]))))
+    return line_html(embed(" ".join(sentences + [hint(quiz.assignment, part, one) for one in mistakes])))

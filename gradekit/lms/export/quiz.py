@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -15,7 +15,7 @@ from gradekit.course.variants import Variant
 from gradekit.lms.export.gaps import SLOT
 from gradekit.maths.numbers import ZERO, Rational
 from gradekit.notes import Note, note
-from gradekit.render.content import Document, Source, plain
+from gradekit.render.content import Document, plain
 from gradekit.render.html import lms_html
 from gradekit.render.papers import Printer
 from gradekit.render.sections import Section
@@ -69,14 +69,6 @@ class Quiz(Struct, frozen=True, dict=True):
         html = _PLOT.sub(linked, lms_html(self.printer.templates.document(f"export/{template}", values)))
         return Page(html.split(SLOT), plots)
 
-    def options(self, section: Section, name: str) -> list[str]:
-        return [self.html(option) for option in section.questions[name].options]
-
-    def html(self, source: Source) -> str:
-        """A line of wording, without its paragraph."""
-        html = lms_html(Document(source, self.assignment.language)).strip()
-        return line[1] if (line := re.fullmatch(r"<div[^>]*>((?:(?!<div).)*)</div>", html)) else html
-
     def variant_name(self, variant: Variant) -> str:
         return word("sheet.variant", self.assignment.language, code=variant.code)
 
@@ -89,6 +81,17 @@ class Quiz(Struct, frozen=True, dict=True):
 def _askable(task: Task) -> Task:
     parts = {name: part for name, part in task.exercise.part.items() if part.kind in KINDS}
     return replace(task, exercise=replace(task.exercise, part=parts))
+
+
+def options_of(section: Section, name: str) -> list[str]:
+    return list(map(line_html, section.questions[name].options))
+
+
+@lru_cache(maxsize=4096)
+def line_html(source: str) -> str:
+    """Wording as HTML, without the paragraph around it."""
+    html = lms_html(Document(source, "")).strip()
+    return line[1] if (line := re.fullmatch(r"<div[^>]*>((?:(?!<div).)*)</div>", html)) else html
 
 
 def points_of(task: Task) -> Rational:
