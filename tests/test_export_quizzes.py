@@ -125,7 +125,8 @@ def test_known_mistakes_lose_the_marks_and_get_their_hints(catalogue):
             if passes or len(numbers) != len(gaps):
                 continue
             lost = [gap.marked(one) for gap, one in zip(gaps, numbers, strict=True) if not gap.marked(one).credit]
-            assert lost and any(hint(assignment, name, mistake.id) in one.feedback for one in lost), (name, mistake.id)
+            told = html.unescape(" ".join(one.feedback for one in lost)).replace("\u2060", "")
+            assert hint(assignment, name, mistake.id) in told, (name, mistake.id)
             assert len(gaps) > 1 or not item.accepts(numbers[0]), (name, mistake.id)
             hinted += [any(gap.marked(one).feedback for gap, one in zip(gaps, rounded, strict=False))]
     assert len(hinted) > 300 and sum(hinted) / len(hinted) > 0.85

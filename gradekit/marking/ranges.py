@@ -7,7 +7,7 @@ from gradekit.marking.matching import Matcher, leeway, reached
 from gradekit.marking.problem import Part, Problem
 from gradekit.maths.band import Band, overlap, written
 from gradekit.maths.linear import Value, cells_of
-from gradekit.maths.numbers import Rational, TooLarge, Undefined
+from gradekit.maths.numbers import ONE, Rational, TooLarge, Undefined
 
 
 class Range(NamedTuple):
@@ -89,5 +89,5 @@ def _wrong_values(problem: Problem, part: Part, name: str) -> Iterator[tuple[str
 def _moved(span: Range, right: Rational, wrong: Rational) -> Range:
     """Rounding moves a wrong working as far as the right one, or further where the mistake enlarges the value."""
     reach = max(span.high - right, right - span.low)
-    reach *= max(1, abs(wrong) / (abs(right) + 100 * reach or 1))
+    reach *= max(ONE, abs(wrong) / (abs(right) + 100 * reach or ONE))
     return Range(wrong - reach, wrong + reach)

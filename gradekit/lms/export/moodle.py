@@ -2,9 +2,12 @@
 
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from functools import partial
 from html import escape
 from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryFile
 
 from gradekit.course.model import Task
 from gradekit.course.variants import Variant
@@ -30,15 +33,18 @@ def questions(quiz: Quiz, variant: Variant) -> list[bytes]:
 
 
 def write(quiz: Quiz, variants: Iterator[list[bytes]], out: Path) -> None:
-    """A category holds for the questions after it, and may be named again, so nothing waits in memory."""
-    categories = [_category(quiz, task).encode() for task in quiz.assignment.tasks]
-    with out.open("wb") as file:
-        file.write(f"{XML_HEAD}<quiz>\n".encode())
-        last = b""
+    """Questions come by variant and go out by exercise. They wait on disk, since a big export is large."""
+    with ExitStack() as files:
+        piles = [files.enter_context(TemporaryFile(dir=out.parent)) for _ in quiz.assignment.tasks]
         for variant in variants:
-            for category, question in zip(categories, variant, strict=True):
-                file.write(question if category == last else category + question)
-                last = category
+            for pile, question in zip(piles, variant, strict=True):
+                pile.write(question)
+        file = files.enter_context(out.open("wb"))
+        file.write(f"{XML_HEAD}<quiz>\n".encode())
+        for task, pile in zip(quiz.assignment.tasks, piles, strict=True):
+            file.write(_category(quiz, task).encode())
+            pile.seek(0)
+            copyfileobj(pile, file)
         file.write(b"</quiz>\n")
 
 
