@@ -9,6 +9,7 @@ from served import JSON, LINE, PROOF, WORDS, Course, client_of
 
 import gradekit
 from gradekit.cli.main import main
+from gradekit.course.people import Submission
 from gradekit.course.record import Record
 from gradekit.errors import InputError
 from gradekit.web import classroom, limits
@@ -61,7 +62,7 @@ def test_without_self_check_answers_are_only_read(tmp_path):
     with client_of(course.dir) as client:
         for answers in (course.key, dict.fromkeys(course.key, "1") | {"w.line": "y = x", "p.proof": "a = 1"}):
             reply = post(client, course.link, "check", answers)
-            assert reply.json()["summary"] == "Read: 4." and not re.search("orrect|svg|flag", reply.text)
+            assert reply.json()["summary"] == "Read:\xa04." and not re.search("orrect|svg|flag", reply.text)
 
 
 def test_the_latest_submission_is_shown_and_graded(course):
@@ -78,6 +79,28 @@ def test_the_latest_submission_is_shown_and_graded(course):
     assert [mark.judgement.verdict for mark in course.marks().parts.values()] == ["correct", "incorrect", "blank"]
 
 
+def test_a_submission_follows_a_file_whatever_its_clock_said(course):
+    code = course.variants["007"].code
+    with Record(course.dir) as record:
+        record.add_submission(
+            "007", code, Submission("file", {"w.b": "1\n= 2"}, "007", code, sent="2999-01-01T00:00:00")
+        )
+    with client_of(course.dir) as client:
+        assert "1\n= 2</textarea>" in client.get(course.link).text
+        post(client, course.link, "submit", course.key)
+    assert course.marks().score == 3
+
+
+def test_our_own_failure_to_read_an_answer_locks_nobody_out(course, monkeypatch, caplog):
+    for module in ("web.reading", "web.own_line", "marking.marker"):
+        monkeypatch.setattr(f"gradekit.{module}.read_entry", lambda *_: 1 / 0)
+    with client_of(course.dir) as client:
+        assert "not your fault" in post(client, course.link, "check", course.key).text
+        post(client, course.link, "submit", course.key)
+        assert course.key["w.b"] in client.get(course.link).text
+    assert "ZeroDivisionError" in caplog.text
+
+
 def test_feedback_closes_submission_and_shows_marks_with_overrides(tmp_path):
     course = Course(tmp_path, LINE + PROOF)
     with client_of(course.dir) as client:
@@ -90,7 +113,8 @@ def test_feedback_closes_submission_and_shows_marks_with_overrides(tmp_path):
         assert course.key["w.b"] in client.get(f"{course.link}/solution").text
         assert "no answers from you" in client.get(course.links["008"]).text
         assert "Split the sum" in client.get("/practice/en/mean-point/a").text
-        refusal = post(client, course.link, "submit", course.key)
+        refusal = client.post(course.link, data={"do": "submit", "w.b": "12345"})
+    assert "<pre>12345</pre>" in refusal.text
     assert refusal.status_code == 403 and "closed" in refusal.text and len(course.submissions()) == 1
 
 

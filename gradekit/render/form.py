@@ -1,5 +1,6 @@
 """The sheet as a form: a box under each question, and the page that saves answers.txt with no network."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from html import escape
@@ -80,8 +81,9 @@ def _field(question: Question, language: str, typed: str) -> str:
 
 
 def _options(question: Question, typed: str) -> str:
+    chosen = "".join(re.findall("[1-9]", typed))  # a file may have said "2)"
     return "".join(
         f'<label class="option"><input type="radio" name="{escape(question.name)}" value="{number}"'
-        f"{' checked' * (typed.strip() == str(number))}><span>{number}.</span>{HTML.fill(option)}</label>"
+        f"{' checked' * (chosen == str(number))}><span>{number}.</span>{HTML.fill(option)}</label>"
         for number, option in enumerate(question.options, 1)
     )

@@ -80,13 +80,13 @@ class Classroom:
         if not answers:
             raise Refusal(422, "empty")
         with record.transaction():
-            before = {name: text for name, text in latest_answers(record, seat.student, code).items() if text}
-            receipts = _receipts(record, seat)
+            receipts, latest = _receipts(record, seat), latest_answers(record, seat.student, code)
+            before = {name: latest[name] for name in parts if latest.get(name)}
             if answers == before and receipts[-1].submission.source == SOURCE:
                 return
             if len(receipts) >= MAX_SUBMISSIONS:
                 raise Refusal(429, "too_many")
-            sent, answers = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}", dict.fromkeys(before, "") | answers
+            sent, answers = _time_after(receipts), dict.fromkeys(before, "") | answers
             record.add_submission(seat.student, code, Submission(SOURCE, answers, seat.student, code, sent=sent))
         with suppress(OSError, InputError):  # the submission stands, with or without this reminder
             flag_results(record.folder, record.folder / RESULTS, self.language)
@@ -132,6 +132,11 @@ class Classroom:
             self._read_at = monotonic()
             if (assignment := self._record.assignment()) != self.printer.assignment:
                 self.printer = Printer(assignment, self._record.templates)
+
+
+def _time_after(receipts: list[Receipt]) -> str:
+    """Now, unless a platform's clock, in another zone, has put an earlier submission later than that."""
+    return max([f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}", *(receipt.submission.sent for receipt in receipts)])
 
 
 def _receipts(record: Record, seat: Seat) -> list[Receipt]:

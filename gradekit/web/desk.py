@@ -1,5 +1,6 @@
 """A sheet being worked on in a browser: its boxes, and what appears under them."""
 
+import logging
 from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import Literal
@@ -89,6 +90,8 @@ class Desk:
         if not mark:
             return {f"reading-{name}": self.pieces.reading(read, 0)}
         found = mark.judgement
+        if found.fault:
+            logging.getLogger("gradekit").error("gradekit failed on an answer to %s:\n%s", name, found.fault)
         bad_line = next((int(one.details["line"]) for one in found.notes if one.key == "proof.bad_line"), 0)
         why, style = message(self.papers.assignment, name, mark), BADGES.get(found.verdict, "neutral")
         return {

@@ -6,7 +6,6 @@ from contextlib import suppress
 from gradekit.marking.entries import Values, read_entry
 from gradekit.maths.linear import Matrix, cells_of
 from gradekit.maths.numbers import ZERO, Rational, TooLarge, Undefined, decimal_text
-from gradekit.maths.tokens import Unreadable
 from gradekit.render.content import Figure
 from gradekit.render.figures import CURVE_POINTS
 from gradekit.render.plots import Curve, scatter
@@ -36,7 +35,7 @@ class OwnLine:
         values: Values = {}
         parts = self._section.problem.parts
         for name in sorted(self.parts, key=lambda name: (name == latest, parts[name].kind == parts[latest].kind)):
-            with suppress(Unreadable, Undefined, TooLarge):
+            with suppress(Exception):  # marking says what is wrong with it, or with us
                 values |= self._values(name, typed.get(name, ""))
         if values.keys() == self._coefficients:
             with suppress(Undefined, TooLarge):

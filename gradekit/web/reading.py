@@ -4,13 +4,11 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from gradekit.errors import InputError
 from gradekit.marking.entries import read_entry
 from gradekit.marking.problem import ALIASES
 from gradekit.marking.proofs.check import TOO_LONG, read_proof
 from gradekit.marking.proofs.claim import Claim
 from gradekit.marking.symbolic import judge_symbolic
-from gradekit.maths.numbers import TooLarge
 from gradekit.maths.reading import read_number
 from gradekit.maths.tokens import Unreadable
 from gradekit.maths.tree import Node
@@ -35,7 +33,7 @@ def reading(section: Section, name: str, text: str) -> Reading:
         return Reading([_typeset(section.symbols.numbers(node)) for node in _nodes(section, name, text)])
     except Unreadable as error:
         return Reading(trouble=say(error.note, section.language))
-    except (InputError, TooLarge):  # too deep or too large to print, which does not stop it being marked
+    except Exception:  # too deep to typeset, or our own failure, which marking reports
         return Reading()
 
 

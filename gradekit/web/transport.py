@@ -41,7 +41,7 @@ def refused(request: Request, refusal: Refusal, language: str) -> Response:
     title, advice = (word(f"web.{refusal.reason}{end}", language) for end in ("_title", ""))
     if wants_json(request):
         return json_response({"error": advice}, refusal.status, headers)
-    text = page("refusal", language, title=title, advice=advice, was_posted=request.method == "POST")
+    text = page("refusal", language, title=title, advice=advice, typed=getattr(request.state, "typed", {}))
     return HTMLResponse(text, refusal.status, headers)
 
 
@@ -60,11 +60,13 @@ async def read_form(request: Request) -> Posted:
     except (ValueError, TimeoutError, ClientDisconnect):
         raise Refusal(400, "malformed") from None
     named = {name: text.replace("\r\n", "\n") for name, text in fields}
+    answers = {name: text for name, text in named.items() if "." in name}
+    request.state.typed = answers  # a refusal gives them back
     action, _, part = named.get("do", "").partition(":")
     parts = (part,) if part else tuple(text for name, text in fields if name == "part")
     match action:
         case "read" | "check" | "submit":
-            return Posted(action, {name: named[name] for name in named if "." in name}, parts, named.get("variant", ""))
+            return Posted(action, answers, parts, named.get("variant", ""))
     raise Refusal(400, "malformed")
 
 

@@ -62,6 +62,12 @@ async function submit() {
   else statusLine.textContent = reply.error;
 }
 
+function flagUnsent() {
+  const isChanged = (one) => (one.type === "radio" ? one.checked !== one.defaultChecked : one.value !== one.defaultValue);
+  const hasChanges = [...form.querySelectorAll("input, textarea")].some(isChanged);
+  for (const flag of document.querySelectorAll(".unsent")) flag.hidden = !hasChanges;
+}
+
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   const box = event.submitter.closest(".box");
@@ -73,6 +79,7 @@ form.addEventListener("submit", (event) => {
 form.addEventListener("input", (event) => {
   const box = event.target.closest(".box");
   supersede(box);
+  flagUnsent();
   slot("verdict", box).textContent = "";
   if (event.target.type !== "radio") timers.set(box, setTimeout(update, PAUSE, "read", [box]));
 });
@@ -89,5 +96,6 @@ for (const box of boxes) {
   const described = `${slot("reading", box).id} ${slot("verdict", box).id}`;
   box.querySelector("textarea, input[type=text], fieldset").setAttribute("aria-describedby", described);
 }
+flagUnsent();
 const answered = boxes.filter((box) => answerIn(box).trim());
 if (answered.length) update("read", answered);
