@@ -30,11 +30,12 @@ def choose_rounding(problem: Problem, expose: tuple[str, ...]) -> tuple[Rounding
         if 10 ** max(places, digits) < needed or any(rounding == earlier for earlier, _ in tried):
             continue
         check = _Check(problem.altered(rounding=rounding))
-        blurs = [(mistake, blur) for mistake, working, shown in trials if (blur := check.blur(working, shown)) >= 1]
-        tried.append((rounding, [mistake for mistake, _ in blurs] + [UNBOUNDED] * check.problem.replay.is_unbounded))
+        blurs = [check.blur(working, shown) for _, working, shown in trials]
+        trials = [trial for trial, blur in zip(trials, blurs, strict=True) if blur >= 1]  # ranges only ever narrow
+        tried.append((rounding, [mistake for mistake, *_ in trials] + [UNBOUNDED] * check.problem.replay.is_unbounded))
         if not tried[-1][1]:
             break
-        needed = needed or max((blur / 2 for _, blur in blurs if blur < 1000), default=1)
+        needed = needed or max((blur / 2 for blur in blurs if blur < 1000), default=1)
     rounding, passing = min(tried, key=lambda attempt: len(attempt[1]))
     return rounding, list(dict.fromkeys(coinciding + passing))
 
@@ -77,6 +78,8 @@ def _slip_trials(problem: Problem, names: list[str], expose: tuple[str, ...]) ->
     if not (expose and names):
         return
     yield from ((ROW_LEFT_OUT, slip.problem.exact, names) for slip in rows_left_out(problem))
+    if set(expose).isdisjoint(names):
+        return
     x = problem.inputs["x"]
     centre, change = sum(x) / len(x), miscopy_size(problem)
     for row in sorted(range(len(x)), key=lambda row: abs(x[row] - centre))[:HARDEST_ROWS]:

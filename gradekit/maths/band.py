@@ -8,6 +8,7 @@ Bands only ever widen what exact arithmetic accepts, so floating point is enough
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from operator import sub
 
 from gradekit.maths.numbers import Precision, Rational, Undefined
 
@@ -42,10 +43,12 @@ class Band:
         return Band(self.centre + float(other), self.errors, self.rest)
 
     def __sub__(self, other: Scalar) -> Band:
-        return self + -other
+        if isinstance(other, Band):
+            return Band(self.centre - other.centre, _combine(self, 1.0, other, -1.0), self.rest + other.rest)
+        return self.__add__(-other)
 
-    def __rsub__(self, other: Scalar) -> Band:
-        return -self + other
+    def __rsub__(self, other: Rational) -> Band:
+        return Band(float(other) - self.centre, {source: -size for source, size in self.errors.items()}, self.rest)
 
     def __mul__(self, other: Scalar | float) -> Band:
         if isinstance(other, Band):
@@ -146,12 +149,18 @@ def written(value: Scalar, precision: Precision) -> Span:
 
 def union(values: Sequence[Scalar]) -> Scalar:
     """One value that covers them all. It stays tied to their shared errors where that costs no width."""
-    bands = [value if isinstance(value, Band) else Band(float(value), {}, 0.0) for value in values]
     if not any(isinstance(value, Band) for value in values) and len(set(values)) == 1:
         return values[0]
-    sizes = {source: [band.errors.get(source, 0.0) for band in bands] for one in bands for source in one.errors}
-    shared = Band(0.0, {source: (min(size) + max(size)) / 2 for source, size in sizes.items()}, 0.0)
-    loose, tied = _hull(bands), shared + _hull([band - shared for band in bands])
+    bands = [value if isinstance(value, Band) else Band(float(value), {}, 0.0) for value in values]
+    sources = {source: None for band in bands for source in band.errors}
+    sizes = [[band.errors.get(source, 0.0) for source in sources] for band in bands]
+    shared = [(min(column) + max(column)) / 2 for column in zip(*sizes, strict=True)]
+    unshared = [
+        Band(band.centre, {}, sum(map(abs, map(sub, own, shared)), band.rest))
+        for band, own in zip(bands, sizes, strict=True)
+    ]
+    loose, tied = _hull(bands), _hull(unshared)
+    tied = Band(tied.centre, dict(zip(sources, shared, strict=True)), tied.rest)
     return tied if tied.radius <= 1.1 * loose.radius else loose
 
 

@@ -113,8 +113,11 @@ def _row(node: Node, scope: Scope) -> int:
 def _add(node: Add, scope: Scope) -> Value:
     total = None
     for term in node.terms:
-        value = _RULES[type(term)](term, scope)
-        total = value if total is None else total + value
+        if type(term) is Negation and total is not None:
+            total = total - _RULES[type(term.operand)](term.operand, scope)
+        else:
+            value = _RULES[type(term)](term, scope)
+            total = value if total is None else total + value
     return bounded(total) if len(node.terms) > 5 else total
 
 
@@ -173,7 +176,7 @@ def _grid(node: Grid, scope: Scope) -> Matrix:
 
 def _chain(node: Chain, scope: Scope) -> Value:
     left, right = node.sides[0], node.sides[-1]
-    return _RULES[type(left)](left, scope) + -_RULES[type(right)](right, scope)
+    return _RULES[type(left)](left, scope) - _RULES[type(right)](right, scope)
 
 
 def _extreme(pick: Callable[..., Value], values: tuple[Value, ...]) -> Value:

@@ -33,6 +33,9 @@ class Matrix:
             raise Undefined("only matrices of one shape can be added")
         return Matrix([mine + theirs for mine, theirs in zip(self.cells, other.cells, strict=True)], self.width)
 
+    def __sub__(self, other: Value) -> Matrix:
+        return self.__add__(-other)
+
     def __mul__(self, other: Value) -> Matrix:
         if not isinstance(other, Matrix):
             return Matrix([cell * other for cell in self.cells], self.width)
@@ -52,6 +55,9 @@ class Matrix:
     def det(self) -> Value:
         if self.width**2 != len(self.cells) or self.width > 4:
             raise Undefined("a determinant needs a square matrix of up to four rows")
+        if self.width == 2:
+            first, second, third, fourth = self.cells
+            return first * fourth - second * third
         return _dot(self.cells[: self.width], [self._cofactor(0, column) for column in range(self.width)])
 
     def inverse(self) -> Matrix:
@@ -90,6 +96,12 @@ class Linear:
         if isinstance(other, Linear):
             return Linear([mine + theirs for mine, theirs in zip(self.cells, other.cells, strict=True)])
         return Linear((*self.cells[:-1], self.cells[-1] + other))
+
+    def __sub__(self, other: Value) -> Linear:
+        return self.__add__(-other)
+
+    def __rsub__(self, other: Value) -> Linear:
+        return (-self).__add__(other)
 
     def __mul__(self, other: Value) -> Linear:
         if isinstance(other, Linear):

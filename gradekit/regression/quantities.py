@@ -60,6 +60,10 @@ class Route(Struct, frozen=True, dict=True):
         """The formula with a place to round after each product, quotient, power and function inside it."""
         return map_children(self.node, self._carry)
 
+    @cached_property
+    def _unknown_values(self) -> dict[str, Linear]:
+        return Linear.unknowns(self.unknowns)
+
     def _carry(self, node: Node) -> Node:
         inner = map_children(node, self._carry)
         is_step = isinstance(node, Product | Quotient | Power | Call) and names_in(node).isdisjoint(self.unknowns)
@@ -69,7 +73,7 @@ class Route(Struct, frozen=True, dict=True):
         """Evaluate it. Where `functions` says how to carry a value, the steps inside are rounded."""
         values = {name: known[name] for name in self.needs}
         if self.unknowns:
-            values |= Linear.unknowns(self.unknowns)
+            values |= self._unknown_values
         node = self.rounding_node if CARRY in functions else self.node
         return bounded((evaluate_rows if self.is_column else evaluate)(node, Scope(values, functions)))
 
