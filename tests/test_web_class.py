@@ -1,7 +1,9 @@
 """A class's own pages, the limits, and the serve command."""
 
 import re
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from threading import Event
 
 import pytest
@@ -119,12 +121,20 @@ def test_feedback_closes_submission_and_shows_marks_with_overrides(tmp_path):
 
 
 def test_a_resit_takes_no_answers_from_the_old_page_and_keeps_its_solution(course):
-    gradekit.generate(course.file, course.dir, resit=["007"], formats=())
     with client_of(course.dir) as client:
+        client.get(course.link)
+        gradekit.generate(course.file, course.dir, resit=["007"], formats=())
         refusal = post(client, course.link, "submit", course.key | {"variant": course.variants["007"].code})
     assert refusal.status_code == 409 and "earlier sheet" in refusal.text and not course.submissions()
     with client_of(course.dir, feedback=True) as client:
         assert "stays closed" in client.get(f"{course.link}/solution").text
+
+
+def test_a_check_does_not_wait_for_the_disk(course):
+    with client_of(course.dir) as client, closing(sqlite3.connect(course.dir / "gradekit.db")) as writer:
+        client.get(course.link)
+        writer.execute("BEGIN EXCLUSIVE")
+        assert "Correct" in post(client, course.link, "check", course.key).text
 
 
 def test_an_edit_reaches_a_running_server(course, monkeypatch):

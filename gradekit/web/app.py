@@ -109,12 +109,15 @@ class _ClassPages:
         self._turns: WeakValueDictionary[str, Lock] = WeakValueDictionary()
 
     async def sheet(self, request: Request) -> Response:
-        room, seat = self._room, await self._seat(request)
+        room = self._room
         if request.method != "POST":
+            seat = await self._seat(request)
             return await self._page(
                 seat, lambda: room.feedback_page(seat, False) if room.feedback else room.sheet_page(seat)
             )
         posted = await read_form(request)
+        recent = room.recent_seat(request.path_params["token"]) if posted.action != "submit" else None
+        seat = recent or await self._seat(request)
         if room.feedback:
             raise Refusal(403, "closed")
         if posted.code not in ("", seat.variant.code):

@@ -26,6 +26,7 @@ from gradekit.web.spoilers import Spoilers
 
 SOURCE = "gradekit serve"
 FRESH_FOR = 2  # seconds before the assignment is read from the record again
+RECENT_FOR = 60  # seconds for which checks may go by what was last read of a student
 
 
 class Seat(Struct, frozen=True):
@@ -45,6 +46,7 @@ class Classroom:
         self._writer = Record(folder)
         self.printer = Printer(self._record.assignment(), self._record.templates)
         self._read_at = monotonic()
+        self._recent: dict[str, tuple[float, Seat]] = {}
 
     def close(self) -> None:
         self._record.close()
@@ -60,8 +62,15 @@ class Classroom:
 
     def seat(self, token: str) -> Seat | None:
         self._refresh()
-        found = self._record.by_token(token)
-        return Seat(*found) if found else None
+        if not (found := self._record.by_token(token)):
+            return None
+        self._recent[token] = monotonic(), Seat(*found)
+        return self._recent[token][1]
+
+    def recent_seat(self, token: str) -> Seat | None:
+        """From memory, so that a check need not wait while someone's submission reaches the disk."""
+        then, seat = self._recent.get(token, (0, None))
+        return seat if monotonic() - then < RECENT_FOR else None
 
     def desk(self, seat: Seat) -> Desk:
         return Desk(self.printer.papers(seat.member.student, seat.variant))
