@@ -17,10 +17,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    parser = _parser()
-    options: Namespace = parser.parse_args(arguments)
+    options: Namespace = parser().parse_args(arguments)
     if not options.command:
-        parser.print_help()
+        parser().print_help()
         return 2
     try:
         return import_module(f"gradekit.cli.{options.command}").run(options) or 0
@@ -43,9 +42,9 @@ def _complain(message: str) -> None:
     tell(f"gradekit: {message}")
 
 
-def _parser() -> ArgumentParser:
-    parser = ArgumentParser("gradekit", description="Personal least-squares homework, marked as a good teacher would.")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+def parser() -> ArgumentParser:
+    top = ArgumentParser("gradekit", description="Personal least-squares homework, marked as a good teacher would.")
+    commands = top.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(name: str, summary: str) -> ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary)
@@ -121,4 +120,4 @@ def _parser() -> ArgumentParser:
         one.add_argument("--out", metavar="FILE", type=Path, help="write a .pdf, .html or .md file")
         one.add_argument("--language", choices=["en", "ru"], default="en")
         one.add_argument("--notation", metavar="NAMES", choices=NOTATIONS, default="a,b", help=" | ".join(NOTATIONS))
-    return parser
+    return top
