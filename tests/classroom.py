@@ -92,6 +92,9 @@ class Classroom:
     def json(self):
         return {line["student"]: line for line in map(json.loads, self.out.splitlines())}
 
+    def copy_of_key(self):
+        return self.write("key.csv", (self.dir / "instructor/key.csv").read_bytes())
+
     def handout(self, student):
         return self.dir / "handouts" / self.students[student]["folder"]
 

@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -51,7 +52,7 @@ def test_a_killed_generate_is_finished_by_the_next(room, event, ending):
     assert room.generate("--count", 3) == 0
     assert seen.items() <= contents(room.dir / "handouts").items()
     assert not list(room.dir.glob(".gradekit-unfinished*"))
-    room.grade(room.dir / "instructor/key.csv", "--no-feedback")
+    room.grade(room.copy_of_key(), "--no-feedback")
     assert room.scores == dict.fromkeys(["s001", "s002", "s003"], "2")
 
 
@@ -131,13 +132,13 @@ def test_a_second_run_waits_for_the_first(room):
 
 def test_the_pool_gives_what_one_process_gives(room, monkeypatch):
     generate(room.assignment, room.root / "alone", count=3, formats=())
-    alone = grade(room.root / "alone", room.root / "alone/instructor/key.csv")
+    alone = grade(room.root / "alone", shutil.copy(room.root / "alone/instructor/key.csv", room.root / "key.csv"))
     monkeypatch.setattr(workers, "WARM_UP", 0)
     monkeypatch.setattr(workers, "WORTH_A_POOL", 0)
     runner = workers.Runner(2)
     generate(room.assignment, room.dir, count=3, formats=(), runner=runner)
     assert contents(room.dir / "handouts") == contents(room.root / "alone/handouts")
-    assert grade(room.dir, room.dir / "instructor/key.csv", runner=runner).results == alone.results
+    assert grade(room.dir, room.copy_of_key(), runner=runner).results == alone.results
 
 
 @pytest.mark.parametrize(("is_terminal", "shown"), [(False, "Marking: 1 of 4\n"), (True, "25%")])

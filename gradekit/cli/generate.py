@@ -1,13 +1,16 @@
 from argparse import Namespace
 
-from gradekit.cli.progress import shown, tell, terminal_runner
+from gradekit.cli.progress import quoted, shown, tell, terminal_runner
 from gradekit.jobs.generate import generate
-from gradekit.jobs.printing import HANDOUTS
+from gradekit.jobs.printing import FORMATS, HANDOUTS
 from gradekit.render.words import say, word
+
+_SHORTHANDS = {"both": FORMATS, "none": ()}
 
 
 def run(options: Namespace) -> None:
-    formats = [name for name in options.format.lower().replace(",", " ").split() if name != "none"]
+    names = options.format.lower().replace(",", " ").split()
+    formats = [one for name in names for one in _SHORTHANDS.get(name, [name])]
     with terminal_runner() as runner:
         done = generate(
             options.assignment,
@@ -28,4 +31,4 @@ def run(options: Namespace) -> None:
         if issue.attempt > 1:
             print(shown(word("jobs.resit", language, student=issue.student, folder=handouts / issue.folder)))
     print(*(f"  {path}" for path in done.files), sep="\n")
-    tell(word("jobs.hand_out", language, folder=done.folder))
+    tell(word("jobs.hand_out", language, folder=quoted(done.folder)))

@@ -21,6 +21,7 @@ def run(options: Namespace) -> int:
             gradebook=options.gradebook,
             column=options.column,
             feedback=not options.no_feedback,
+            dismiss=options.dismiss,
             runner=runner,
         )
     for line in _messages(graded):
@@ -43,6 +44,9 @@ def _messages(graded: Graded) -> Iterator[str]:
     ):
         yield from _some(lines, language)
     yield from (f"{item.source}: {say(item.reason, language)}" for item in graded.skipped if not item.settled)
+    if graded.leftovers:
+        yield word("jobs.leftovers", language, count=len(graded.leftovers))
+        yield from _some([f"  {item.source}: {say(item.reason, language)}" for item in graded.leftovers], language)
     for fault, student in {fault: one.student for one in results for fault in one.faults}.items():
         yield f"{word('jobs.fault', language, student=called(student))}\n{fault}"
 
@@ -50,7 +54,8 @@ def _messages(graded: Graded) -> Iterator[str]:
 def _summary(graded: Graded) -> Iterator[str]:
     language, counts = graded.assignment.language, Counter(str(result.status) for result in graded.results)
     statuses = {status: counts[status] for status in ("marked", "review", "missing")}
-    yield word("jobs.graded", language, **statuses, skipped=sum(not item.settled for item in graded.skipped))
+    skipped = sum(not item.settled for item in (*graded.skipped, *graded.leftovers))
+    yield word("jobs.graded", language, **statuses, skipped=skipped)
     yield from _some(["{}: {} ({})".format(*moved(one, language)) for one in graded.results if one.moves], language)
     if graded.copies:
         yield word("jobs.copies", language, count=len(graded.copies))

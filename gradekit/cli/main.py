@@ -17,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    options: Namespace = parser().parse_args(arguments)
+    options = _options(arguments)
     if not options.command:
         parser().print_help()
         return 2
@@ -34,6 +34,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _complain("stopped. Run the command again to finish.")
         return 130
     return 2
+
+
+def _options(arguments: Sequence[str] | None) -> Namespace:
+    """Submissions may come after an option too, where argparse no longer looks for them."""
+    top = parser()
+    options, rest = top.parse_known_args(arguments)
+    if options.command == "grade":
+        options.submissions = [*options.submissions, *(Path(word) for word in rest if not word.startswith("-"))]
+        rest = [word for word in rest if word.startswith("-")]
+    if rest:
+        fix = "" if rest[0].startswith("-") else ' Put a name that has spaces in quotes, "like this".'
+        top.error(f"unrecognized arguments: {' '.join(rest)}.{fix}")
+    return options
 
 
 def _complain(message: str) -> None:
@@ -79,6 +92,7 @@ def parser() -> ArgumentParser:
     grade.add_argument("--gradebook", metavar="FILE", type=Path, help="your platform's file, to be filled in")
     grade.add_argument("--column", metavar="NAME", default="", help="the gradebook's column for these marks")
     grade.add_argument("--no-feedback", action="store_true", help="write no feedback pages")
+    grade.add_argument("--dismiss", action="store_true", help="stop listing what earlier runs could not take")
     grade.add_argument("--json", action="store_true", help="print one line of JSON a student")
 
     override = command("override", "Give a mark yourself. It survives regrades.")

@@ -1,5 +1,6 @@
 from argparse import Namespace
 
+from gradekit.cli.progress import quoted
 from gradekit.errors import InputError
 from gradekit.resources import TEMPLATES
 
@@ -11,4 +12,4 @@ def run(options: Namespace) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes((TEMPLATES / "starter.toml").read_bytes())
     print(f"Wrote {path}. Edit it, then look at a few sheets:")
-    print(f"  gradekit generate {path} --count 3 --out preview --solutions")
+    print(f"  gradekit generate {quoted(path)} --count 3 --out preview --solutions")

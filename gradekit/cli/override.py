@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from gradekit.cli.progress import shown, tell
+from gradekit.cli.progress import quoted, shown, tell
 from gradekit.jobs.override import override
 from gradekit.jobs.summary import called
 from gradekit.jobs.workers import Runner
@@ -16,4 +16,4 @@ def run(options: Namespace) -> None:
     marks = {"before": done.before, "points": done.points, "most": done.max_points}
     details = {name: points_text(points, language) for name, points in marks.items()}
     print(shown(word("jobs.override_saved", language, student=called(done.student), part=done.part, **details)))
-    tell(word("jobs.override_next", language, folder=options.dir))
+    tell(word("jobs.override_next", language, folder=quoted(options.dir)))

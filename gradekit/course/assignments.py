@@ -1,5 +1,7 @@
 """Reading an assignment file."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -52,6 +54,29 @@ def load_assignment(path: Path | str) -> Assignment:
     fields = read_toml(path)
     with located(path):
         return build_assignment({"title": path.stem} | fields, path.parent)
+
+
+@contextmanager
+def traced_to(path: Path) -> Iterator[None]:
+    """An error in a field of an exercise names this assignment file, if that is where the field was set."""
+    try:
+        yield
+    except InputError as error:
+        if numbers := _entries_that_set(path, error.file, error.place.partition(",")[0].split(".")):
+            error.file, error.place = str(path), f"exercise {' or '.join(numbers)}, {error.place}"
+        raise
+
+
+def _entries_that_set(path: Path, source: str, field: list[str]) -> list[str]:
+    try:
+        entries = enumerate(zip(load_assignment(path).tasks, read_toml(path)["exercise"], strict=True), 1)
+    except InputError:
+        return []
+    return [str(number) for number, (task, entry) in entries if task.source == source and _sets(entry, field)]
+
+
+def _sets(fields: object, field: list[str]) -> bool:
+    return not field or (isinstance(fields, dict) and field[0] in fields and _sets(fields[field[0]], field[1:]))
 
 
 def build_assignment(fields: Fields, folder: Path | None = None) -> Assignment:

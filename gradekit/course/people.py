@@ -36,3 +36,4 @@ class Skipped(Struct, frozen=True):
     reason: Note
     student: str = ""
     settled: bool = False  # replaced under the rule for repeats, so nothing is left to do
+    answers: dict[str, str] = {}  # if they could be read: they show when the same work is given again

@@ -27,8 +27,10 @@ class Record:
         self.folder = Path(folder)
         self._path, self._lock = self.folder / FILE_NAME, RLock()
         if not create and not self._path.is_file():
-            fix = "Name the folder that `gradekit generate --out` made."
-            raise InputError(f"There is no {FILE_NAME} here.", file=folder, fix=fix)
+            problem = (
+                "This is a file, not a class's folder." if self.folder.is_file() else f"There is no {FILE_NAME} here."
+            )
+            raise InputError(problem, file=folder, fix="Name first the folder that `gradekit generate --out` made.")
         with self._explained():
             self._db = sqlite3.connect(self._path, _PATIENCE, isolation_level=None, check_same_thread=False)
         try:

@@ -31,14 +31,25 @@ _FIXES = {
     "Expected `object": 'Name each of its settings, as in { name = "value" }, or put them under a [heading].',
     "Expected `(int|float|bool)": "Write it without quotes or units.",
 }
+_SYNTAX_FIXES = {  # by the parser's complaint and the line; the first that fits
+    "^Cannot (overwrite|declare)": "It is set twice. Remove one, or start the next exercise with a line [[exercise]].",
+    r"\n[^\"']*[“”„«»‘’]": 'Use straight quotes, "like this": a word processor makes curly ones.',
+    r"= *(True|False|TRUE|FALSE|[Yy]es|[Nn]o)\b": "Write true or false, in small letters.",
+    r"= *\d+,\d": "Write decimals with a point, as in 0.5.",
+    r"\n.*\\": "Use 'single quotes' around text with a backslash.",
+    "": 'Write each setting as name = value, with text in straight quotes: title = "Homework 1".',
+}
 
 
 def read_toml(path: Path) -> Fields:
+    text = read_text(path)
     try:
-        fields = tomllib.loads(read_text(path))
+        fields = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         problem, _, place = str(error).partition(" (at ")
-        fix = "Put text in straight quotes, write decimals with a point, and use 'single quotes' around a backslash."
+        number = re.match(r"line (\d+)", place)
+        line = text.split("\n")[int(number[1]) - 1] if number else ""
+        fix = next(fix for sign, fix in _SYNTAX_FIXES.items() if re.search(sign, f"{problem}\n{line}"))
         raise InputError(f"{problem}.", file=path, place=place.rstrip(")"), fix=fix) from None
     except RecursionError:
         raise InputError("Lists or tables are nested too deeply.", file=path) from None

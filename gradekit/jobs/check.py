@@ -10,6 +10,7 @@ from gradekit.course.text import read_text
 from gradekit.course.variants import Marks, plain_code
 from gradekit.errors import InputError
 from gradekit.notes import Note
+from gradekit.render.words import word
 
 
 class Checked(Struct, frozen=True):
@@ -26,8 +27,6 @@ def check(answers: Path | str) -> Checked:
     sheet = read_sheet(path.with_name("sheet.json"))
     typed = read_answers(text, sheet.assignment.parts)
     if typed.code and plain_code(typed.code) != plain_code(sheet.variant.code):
-        problem = f"These answers are for variant {typed.code[:20]}, but the sheet.json here is {sheet.variant.code}."
-        raise InputError(
-            problem, file=path, fix="Put the file in its own hand-out's folder, or correct its variant line."
-        )
+        problem = word("jobs.other_variant", sheet.assignment.language, typed=typed.code[:20], code=sheet.variant.code)
+        raise InputError(problem, file=path)
     return Checked(sheet, self_check(sheet.assignment, sheet.variant, typed.answers), typed.notes)

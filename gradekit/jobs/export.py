@@ -12,7 +12,7 @@ from typing import Literal, TypeVar
 from msgspec import Raw, Struct, json
 from msgspec.structs import replace
 
-from gradekit.course.assignments import load_assignment
+from gradekit.course.assignments import load_assignment, traced_to
 from gradekit.course.issuing import draw_variant
 from gradekit.course.model import Assignment
 from gradekit.course.record import FILE_NAME, Record, own_templates
@@ -53,7 +53,8 @@ def export(
     path, file = Path(source), Path(out)
     _check_request(to, count)
     _check_target(path, file, _SUFFIXES[to])
-    done = _autograder(path, file, count, runner) if to == "gradescope" else _quiz(path, to, file, count, runner)
+    with traced_to(path):
+        done = _autograder(path, file, count, runner) if to == "gradescope" else _quiz(path, to, file, count, runner)
     misnamed = [note("export.suffix", suffix=_SUFFIXES[to])] * (file.suffix.lower() != _SUFFIXES[to])
     return replace(done, notes=(*done.notes, *misnamed, note(f"export.import_{to}")))
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct, json
 
+from gradekit.course.assignments import load_assignment, traced_to
 from gradekit.course.model import Assignment
 from gradekit.course.people import Student
 from gradekit.course.record import FILE_NAME, Record, own_templates
@@ -54,7 +55,7 @@ def generate(
     path, folder = Path(assignment), Path(out)
     _check_request(folder, roster is not None, count, formats)
     people = read_roster(Path(roster)) if roster is not None else _numbered(count or 0)
-    with workspace(folder, runner.tell) as stage:
+    with workspace(folder, runner.tell) as stage, traced_to(path):
         is_first = not (folder / FILE_NAME).exists()
         with Record(stage if is_first else folder, create=is_first) as record:
             job = _Job(record, path, folder, stage, runner)
@@ -71,8 +72,10 @@ def generate(
 class _Job:
     def __init__(self, record: Record, path: Path, folder: Path, stage: Path, runner: Runner) -> None:
         self.record, self.path, self.folder, self.stage, self.runner = record, path, folder, stage, runner
-        self.number, self.edition = current_edition(record, path)
         self.issues = record.issues()
+        if self.issues:
+            _check_same_homework(record, path)
+        self.number, self.edition = current_edition(record, path)
         self.is_changed = bool(self.issues) and self.edition.assignment != record.assignment()
         self.notes = [note("jobs.assignment_changed", file=path)] if self.is_changed else []
         self.members = {member.student.id: member for member in record.members()}
@@ -145,6 +148,14 @@ def _check_request(folder: Path, has_roster: bool, count: int | None, formats: C
         if (path.is_file() or any(path.glob("*"))) and not (folder / FILE_NAME).exists():
             problem = f"This is already in use, and there is no {FILE_NAME} beside it."
             raise InputError(problem, file=path, fix=f"Give --out a new folder, or put the class's {FILE_NAME} back.")
+
+
+def _check_same_homework(record: Record, path: Path) -> None:
+    """Next week's file, given last week's folder, would pass for an edit of last week's."""
+    own, title = record.assignment_path, record.assignment().title
+    if own.is_file() and path.is_file() and not own.samefile(path) and load_assignment(path).title != title:
+        fix = f"Give --out a new folder. To change that homework, edit {own.name}."
+        raise InputError(f'This folder holds another homework, "{title}".', file=record.folder, fix=fix)
 
 
 def _numbered(count: int) -> Roster:

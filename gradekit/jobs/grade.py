@@ -6,15 +6,17 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from gradekit.course.assignments import traced_to
 from gradekit.course.model import Assignment
 from gradekit.course.people import Skipped
-from gradekit.course.record import Record
+from gradekit.course.record import FILE_NAME, Record
 from gradekit.course.record_editions import current_edition
 from gradekit.errors import InputError
 from gradekit.jobs import results as files
 from gradekit.jobs.copying import Copy, find_copies
 from gradekit.jobs.enrolment import unused_name
 from gradekit.jobs.intake import Intake
+from gradekit.jobs.leftovers import leftovers, save_leftovers, still_open
 from gradekit.jobs.review import REVIEW, hand_back, read_review, review_rows, typed_so_far
 from gradekit.jobs.scoring import Result, Scored, Scorer
 from gradekit.jobs.summary import class_report
@@ -25,18 +27,26 @@ from gradekit.lms.gradebook import Gradebook, read_gradebook
 from gradekit.lms.submissions import read_submissions
 from gradekit.notes import Note, note
 
+_OWN_FILES = {
+    RESULTS,
+    *(f"{RESULTS}/{name}" for name in files.FILES),
+    "instructor",
+    *(f"instructor/{name}" for name in ("key.csv", "students.csv", "solutions", "print", "moodle-handouts.zip")),
+}
+
 
 class Graded(Struct, frozen=True):
     assignment: Assignment
     results: tuple[Result, ...]  # the whole class, with those who handed in nothing
     skipped: tuple[Skipped, ...]
+    leftovers: tuple[Skipped, ...]  # skipped by earlier runs, and not settled since
     copies: tuple[Copy, ...]
     notes: tuple[Note, ...]
     files: tuple[Path, ...]
 
     @property
     def is_complete(self) -> bool:
-        """Whether everything handed in was read, matched and marked."""
+        """Whether everything given to this run was read, matched and marked."""
         return all(item.settled for item in self.skipped) and not any(result.faults for result in self.results)
 
 
@@ -47,9 +57,13 @@ def grade(
     gradebook: Path | str | None = None,
     column: str = "",
     feedback: bool = True,
+    dismiss: bool = False,
     runner: Runner = QUIETLY,
 ) -> Graded:
-    """With no submissions, regrade the stored ones. A filled-in review table is given among the submissions."""
+    """With no submissions, regrade the stored ones. A filled-in review table is given among the submissions.
+
+    What earlier runs could not take is listed again, until it is put right or you `dismiss` it.
+    """
     paths = [Path(submissions)] if isinstance(submissions, str | Path) else [Path(path) for path in submissions]
     if column and not gradebook:
         raise InputError("--column names a column of the gradebook.", fix="Add --gradebook FILE.")
@@ -57,13 +71,14 @@ def grade(
         results = record.folder / RESULTS
         check_not_open([results / name for name in files.FILES])
         job = _Job(record, stage, runner)
-        book = job.take_in(paths, Path(gradebook) if gradebook else None, column)
+        book = job.take_in(paths, Path(gradebook) if gradebook else None, column, dismiss)
         scored = job.score(feedback)
         marked = [one.result for one in scored]
         copies = job.write(scored, marked, book, feedback)
         written = files.publish(stage, results)
         record.save_marks(job.number, ((one.student.id, one.packed_marks) for one in marked if one.code))
-    return Graded(job.assignment, tuple(marked), tuple(job.skipped), tuple(copies), tuple(job.notes), written)
+    skipped, earlier = tuple(job.skipped), tuple(job.leftovers)
+    return Graded(job.assignment, tuple(marked), skipped, earlier, tuple(copies), tuple(job.notes), written)
 
 
 class _Job:
@@ -73,6 +88,7 @@ class _Job:
         self.number = last = max(self.editions)
         self.notes: list[Note] = []
         self.skipped: list[Skipped] = []
+        self.leftovers: list[Skipped] = []
         if path.is_file():
             self.number, edition = current_edition(record, path)
             self.editions[self.number] = edition
@@ -84,7 +100,7 @@ class _Job:
         if self.number != last or record.templates:
             self._rehearse()
 
-    def take_in(self, paths: list[Path], gradebook: Path | None, column: str) -> Gradebook | None:
+    def take_in(self, paths: list[Path], gradebook: Path | None, column: str, dismiss: bool) -> Gradebook | None:
         """All the input is read before anything is stored."""
         record, assignment, members = self.record, self.assignment, self.record.members()
         directory = Directory(member.student for member in members if member.token and (paths or gradebook))
@@ -93,11 +109,16 @@ class _Job:
         reviews = {path: read_review(path) for path in paths}
         intake = Intake(record, members)
         ever_asked = {part: None for edition in self.editions.values() for part in edition.assignment.parts}
-        intake.take(read_submissions([path for path in reviews if reviews[path] is None], directory, ever_asked))
+        handed_in = [path for path in reviews if reviews[path] is None]
+        _refuse_own_files(handed_in)
+        intake.take(read := read_submissions(handed_in, directory, ever_asked))
+        intake.check_homework()
         flag_results(record.folder, self.stage, assignment.language)
         record.add_edition(self.number, self.editions[self.number])
         intake.store()
         self.skipped += intake.skipped
+        self.leftovers = [] if dismiss else still_open(leftovers(record), read, self.skipped)
+        save_leftovers(record, self.leftovers + self.skipped)
         for lines in filter(None, reviews.values()):
             self.skipped += hand_back(record, assignment, lines)
         return book
@@ -132,7 +153,7 @@ class _Job:
             self.notes += files.write_feedback_zip(stage, assignment, marked)
         if typed := self._write_review(marked):
             self.notes.append(note("jobs.review_waiting", count=typed, file=record.folder / RESULTS / REVIEW))
-        report = class_report(assignment, record.templates, scored, self.skipped, copies, self.notes)
+        report = class_report(assignment, record.templates, scored, self.skipped, self.leftovers, copies, self.notes)
         put(stage / files.REPORT, report.encode())
         return copies
 
@@ -147,9 +168,20 @@ class _Job:
     def _rehearse(self) -> None:
         from gradekit.jobs.printing import Press
 
-        Press(self.assignment, self.record.templates, self.stage).rehearse(
-            self.record.variant(self.record.issues()[0].code)
-        )
+        record = self.record
+        with traced_to(record.assignment_path):
+            Press(self.assignment, record.templates, self.stage).rehearse(record.variant(record.issues()[0].code))
+
+
+def _refuse_own_files(paths: list[Path]) -> None:
+    """A class's key, marks and feedback would pass for its students' answers, and replace them."""
+    for path in paths:
+        whole = path.resolve()
+        home = next((folder for folder in whole.parents if (folder / FILE_NAME).is_file()), None)
+        inside = "/".join(whole.relative_to(home).parts[:2]) if home else ""
+        if inside in _OWN_FILES:
+            fix = "Give only what students handed in. To mark it on purpose, copy it out of the class's folder."
+            raise InputError("gradekit wrote this, and it is not a submission.", file=path, fix=fix)
 
 
 def _shared_sheets(results: list[Result]) -> Iterator[Note]:

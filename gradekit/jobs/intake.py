@@ -11,12 +11,14 @@ from gradekit.course.people import Skipped, Student, Submission
 from gradekit.course.record import Record
 from gradekit.course.record_types import Issue, Member
 from gradekit.course.variants import plain_code
+from gradekit.errors import InputError
 from gradekit.lms.directory import folded
 from gradekit.notes import Note, note
 
 Placed = tuple[str, Submission]  # with the code of the variant that it is marked on
 
 BATCH = 2000  # students in one transaction, so that a web submission never waits long
+MANY_CODES = 3  # too many to be typing slips, when none is right
 
 
 class Intake:
@@ -48,6 +50,13 @@ class Intake:
                 self._groups[owner].append(item)
             else:
                 self._skip(item, note("jobs.code_alone", student=owner, source=signed[owner][-1].source))
+
+    def check_homework(self) -> None:
+        """Another week's download has the same students and parts, and would replace their answers."""
+        coded = [item for owner, group in self._groups.items() if owner in self._latest for item in group if item.code]
+        if len({item.code for item in coded}) >= MANY_CODES and not any(map(self._issue, coded)):
+            problem = "No variant code in these submissions is of this class, so they seem to be another homework's."
+            raise InputError(problem, fix="Check the folder and the download, or give each file by itself.")
 
     def store(self) -> None:
         owners = list(self._groups)
@@ -119,7 +128,7 @@ class Intake:
 
     def _skip(self, item: Submission, reason: Note) -> None:
         reasons = [remark for remark in item.notes if remark.key == "intake.namesakes"]
-        self.skipped.append(Skipped(item.source, reasons[0] if reasons else reason))
+        self.skipped.append(Skipped(item.source, reasons[0] if reasons else reason, answers=item.answers))
 
 
 def _keys(person: Student) -> list[str]:

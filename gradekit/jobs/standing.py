@@ -44,6 +44,7 @@ def standing(record: Record, assignment: Assignment, student: str) -> Standing |
         notes += _remarks(given, parts[given.part])
         if _holds(given, parts[given.part]):
             parts[given.part] = _overridden(parts[given.part], given)
+            notes = [one for one in notes if one.key not in DAMAGE or one.details["part"] != given.part]
     return Standing(variant, submission, Marks(parts), tuple(notes))
 
 

@@ -1,7 +1,7 @@
 """Blackboard Learn: the Grade Center download."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from gradekit.course.people import Student
@@ -10,6 +10,12 @@ from gradekit.lms.platform import GradeColumn, Platform, points
 from gradekit.notes import Note, note
 
 _ITEM = re.compile(r"(?P<title>.+) \[[^\[:]+: (?P<total>up to )?(?P<points>[\d.,]+)[^\[]*\] ?\|\d+", re.IGNORECASE)
+_UPLOAD = re.compile(r"(.+_attempt_\d{4}(?:-\d\d){5})_.+")
+
+
+def receipts(names: Iterable[str]) -> set[str]:
+    """The names of the notes that Blackboard puts beside these uploads."""
+    return {f"{upload[1]}.txt" for upload in map(_UPLOAD.fullmatch, names) if upload}
 
 
 class GradeCenter(Platform):

@@ -46,6 +46,8 @@ class ClassTable:
         return self._platform.recognised() or self._code is not None
 
     def submissions(self, source: str, directory: Directory) -> list[Submission | Skipped]:
+        if all(self._table.column(name) is not None for name in ("max_score", "status")):
+            return [Skipped(source, note("intake.table_of_marks"))]
         items: list[Submission | Skipped] = []
         try:
             for row in self._table.rows:
@@ -82,7 +84,7 @@ class ClassTable:
         if not read.answers and not read.notes:
             return Skipped(source, note("intake.untouched"), whose, settled=True)
         if not person and not read.code:
-            return Skipped(source, note("intake.no_owner"))
+            return Skipped(source, note("intake.no_owner"), answers=read.answers)
         item = Submission(source, read.answers, whose, read.code, read.notes, sent=row.cell(self._time))
         return item if student or not person else from_stranger(item, person, directory)
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from gradekit.course.people import Skipped, Student, Submission
 from gradekit.course.tables import MAX_TABLE_BYTES
 from gradekit.errors import InputError
-from gradekit.lms import canvas, moodle
+from gradekit.lms import blackboard, canvas, moodle
 from gradekit.lms.classtable import find_class_table, from_stranger
 from gradekit.lms.directory import Directory
 from gradekit.lms.entries import Entry, Unpacker
@@ -89,10 +89,11 @@ class _Reader:
                 items.append((None, _unreadable(entry, error, owner)))
         files = {e.source: (e.path, item) for e, item in items if e and isinstance(item, Submission)}
         joined = _with_attachments(files)
+        receipts = blackboard.receipts(entry.source for entry in entries)
         for entry_or_none, item in items:
             if not entry_or_none:
                 yield item
-            elif item.source in joined:
+            elif item.source in joined and (item.source not in receipts or _has_work(joined[item.source])):
                 yield _owned(joined[item.source], entry_or_none)
 
     def _class_table(self, entry: Entry) -> list[Item] | None:
@@ -160,7 +161,7 @@ def _owned(item: Submission, entry: Entry) -> Item:
         return replace(item, student=item.filed_under)
     if entry.suffix in TABLES and not item.answers:
         return Skipped(item.source, note("intake.not_a_class_table"))
-    return Skipped(item.source, note("intake.no_owner")) if item.answers or item.attachments else item
+    return Skipped(item.source, note("intake.no_owner"), answers=item.answers) if _has_work(item) else item
 
 
 def _unreadable(entry: Entry, error: InputError, student: str) -> Skipped:

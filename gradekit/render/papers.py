@@ -108,7 +108,7 @@ class Papers:
                     "typed": mark.typed.strip().splitlines(),
                     "badge": BADGES.get(mark.judgement.verdict, "neutral"),
                     "verdict": verdict_name(mark.judgement.verdict, self.language),
-                    "points": f"{points_text(mark.points, self.language)} / {points_text(mark.max_points, self.language)}",
+                    "points": " / ".join(points_text(one, self.language) for one in (mark.points, mark.max_points)),
                     "message": message(self.assignment, question.name, mark),
                     "worked": section.worked(name, set(done)) if is_wrong else None,
                     "is_first_slip": is_wrong and is_first and mark.judgement.verdict is Verdict.INCORRECT,

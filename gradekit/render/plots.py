@@ -37,7 +37,8 @@ class Series(Struct, frozen=True):
 class _Axis:
     """Maps values to pixels, between round ticks that cover them."""
 
-    def __init__(self, values: Sequence[float], start: int, end: int, pad: float = 0.03) -> None:
+    def __init__(self, values: Sequence[float], start: int, end: int, pad: float = 0.03, whole: bool = False) -> None:
+        """With `whole`, the values are the edges of bins around whole numbers, and the axis starts at the first."""
         if not all(map(isfinite, values)):
             raise InputError("A plot cannot show an infinite or undefined number.")
         low, high = min(values, default=0.0), max(values, default=1.0)
@@ -45,10 +46,10 @@ class _Axis:
             low, high = low - (abs(low) / 10 or 1), high + (abs(high) / 10 or 1)
         margin = (high - low) * pad
         low, high = low - margin if low < 0 else max(low - margin, 0), high + margin
-        step = _round_step((high - low) / 6)
-        self.ticks = [k * step for k in range(floor(low / step), ceil(high / step) + 1)]
+        step = max(_round_step((high - low) / 6), whole)
+        self.ticks = [k * step for k in range((ceil if whole else floor)(low / step), ceil(high / step) + 1)]
         self._last_place = floor(log10(step) + 1e-9)
-        self._low, self._start = self.ticks[0], start
+        self._low, self._start = low if whole else self.ticks[0], start
         self._scale = (end - start) / (self.ticks[-1] - self._low)
 
     def at(self, value: float) -> float:
@@ -106,7 +107,7 @@ def histogram(
     values = [value for one in series for value in one.values]
     edges = _edges(values, len(values) // max(len(series), 1))
     counts = [_counts(one.values, edges) for one in series]
-    x = _Axis(edges, _LEFT, _RIGHT, pad=0)
+    x = _Axis(edges, _LEFT, _RIGHT, pad=0, whole=all(edge % 1 == 0.5 for edge in edges))
     y = _Axis([0, 4, *map(max, counts)], _BOTTOM, _TOP)
     body = [_axes(x, y, x_label, y_label, language)]
     for k, heights in enumerate(counts):
