@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import zipfile
 
 import pytest
 from classroom import SHORT, Classroom, contents, zipped
@@ -183,3 +184,13 @@ def test_a_spoiled_cell_is_no_longer_raised_once_a_person_has_marked_it(room):
     room.override("007", "w.b", 1)
     room.grade()
     assert "07.мар" not in room.err and "#NAME?" in room.err
+
+
+def test_feedback_on_work_from_a_table_goes_back_through_moodle(room):
+    worksheet = (
+        "Identifier,Full name,Email address,Grade,Maximum grade,Last modified (grade)\n"
+        "Participant 3,Ada Quill,aq@example.com,,10.00,-\n"
+    )
+    room.grade(room.write("t.csv", "student,w.b\n007,1\n008,1"), "--gradebook", room.write("w.csv", worksheet))
+    with zipfile.ZipFile(room.results / "feedback.zip") as archive:
+        assert archive.namelist() == ["Ada Quill_3_assignsubmission_file/feedback.html", "008.html"]

@@ -150,7 +150,7 @@ class _Job:
         elif (record.folder / RESULTS / files.GRADEBOOK).exists():
             self.notes.append(note("jobs.gradebook_removed"))
         if feedback:
-            self.notes += files.write_feedback_zip(stage, assignment, marked)
+            self.notes += files.write_feedback_zip(stage, assignment, marked, book)
         if typed := self._write_review(marked):
             self.notes.append(note("jobs.review_waiting", count=typed, file=record.folder / RESULTS / REVIEW))
         report = class_report(assignment, record.templates, scored, self.skipped, self.leftovers, copies, self.notes)

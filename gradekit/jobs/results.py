@@ -53,11 +53,13 @@ def write_gradebook(stage: Path, assignment: Assignment, gradebook: Gradebook, r
     return filled
 
 
-def write_feedback_zip(stage: Path, assignment: Assignment, results: list[Result]) -> list[Note]:
+def write_feedback_zip(
+    stage: Path, assignment: Assignment, results: list[Result], book: Gradebook | None
+) -> list[Note]:
     pages = (
         Feedback(
             result.page,
-            result.return_address,
+            result.return_address or (book.return_address(result.student) if book else ""),
             (stage / FEEDBACK / f"{result.page}.html").read_bytes().decode(),
             _plain_feedback(assignment, result.marks) if result.return_address.startswith(CANVAS) else "",
         )

@@ -1,7 +1,7 @@
 """Trying an assignment on simulated students, before real ones meet it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from random import Random
 
@@ -24,7 +24,10 @@ from gradekit.regression.working import Working
 
 Outcome = tuple[str, float, float]  # a measure, how much counts towards it, and out of how much
 _EARNS = (Verdict.CORRECT, Verdict.FOLLOW_THROUGH)
-_FIXED_RULES = {"±0.01": lambda exact: Rational(1, 100), "±1%": lambda exact: abs(exact) / 100}
+_FIXED_RULES: dict[str, Callable[[Rational], Rational]] = {
+    "±0.01": lambda exact: Rational(1, 100),
+    "±1%": lambda exact: abs(exact) / 100,
+}
 
 
 class Measure(Struct, frozen=True):

@@ -12,8 +12,9 @@ from gradekit.course.people import Student
 from gradekit.course.tables import MAX_TABLE_BYTES, Row, guarded, heading, is_workbook, raw_rows, rows_of
 from gradekit.course.text import read_bytes
 from gradekit.errors import InputError, located, suggest
+from gradekit.lms import moodle
 from gradekit.lms.csvedit import with_cells
-from gradekit.lms.directory import Directory
+from gradekit.lms.directory import MOODLE, Directory
 from gradekit.lms.platform import GradeColumn, Platform, points
 from gradekit.lms.recognise import list_of_people
 from gradekit.notes import Note, note
@@ -42,6 +43,11 @@ class Gradebook:
         matches = list(zip(people, directory.learn(people), strict=True))
         self._people = {student.id: person for person, student in matches if student}
         self._others = [person for person, student in matches if not student]
+
+    def return_address(self, student: Student) -> str:
+        """Where Moodle takes feedback for this student, whichever way their work came."""
+        folder = moodle.feedback_folder(self._people[student.id]) if student.id in self._people else ""
+        return folder and MOODLE + folder
 
     def fill(self, scores: Mapping[Student, Score]) -> Filled:
         """`scores` is by student of the class, or by a submission's sender. Other rows stay as they are."""
