@@ -100,6 +100,12 @@ def test_the_printed_solution_earns_full_marks(use, option, language, notation):
             }
             assert not not_correct(assignment, variant, printed)
             assert not not_correct(assignment, variant, key(assignment, variant))
+            steps = {
+                one.question.name: one.steps[-1].formula.latex
+                for one in papers.sections[0].solution()["worked"]
+                if one.steps and assignment.parts[one.question.name].kind == "value" and one.question.kind != "list"
+            }
+            assert not not_correct(assignment, variant, printed | steps)
 
 
 @pytest.mark.parametrize("language", ["en", "ru"])

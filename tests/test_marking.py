@@ -9,6 +9,7 @@ import pytest
 
 from gradekit.course.assignments import build_assignment
 from gradekit.course.issuing import draw_variant, passing_mistakes
+from gradekit.course.keys import key
 from gradekit.course.variants import mark
 from gradekit.marking import marker
 from gradekit.render.messages import message
@@ -205,3 +206,71 @@ def test_a_list_that_lacks_the_row_left_out_follows_through(tmp_path):
     assignment = build_assignment({"exercise": [{"use": "fit-line", "id": "w", "data": "t.csv", **parts}]}, tmp_path)
     marks = mark(assignment, draw_variant(assignment, "s", "s"), {"w.mean_y": "6", "w.yhat": "3.3; 5.1; 6.9; 8.7"})
     assert [one.judgement.verdict for one in marks.parts.values()] == ["incorrect", "follow_through"]
+
+
+@pytest.mark.parametrize(
+    ("part", "typed", "verdict"),
+    [
+        ("b", "b = 7.23, a = 62.27", "correct"),
+        ("a", "b = 7.23, a = 320 - 7.23*35.65 = 62.25", "correct"),
+        ("b", "b = 5, a = 7.23", "incorrect"),
+        ("b", "b = cov(x, y)/var(x) = 7.23", "correct"),
+        ("b", "b = Sxy/Sxx\n9200/1272.55 = 7.23", "correct"),
+        ("sum_xy", "237{,}360", "correct"),
+        ("df_da", "40β0 + 1426β1 - 12800", "correct"),
+        ("normal_a", "20a0 + 713a1 = 6400", "correct"),
+        *(
+            ("line", f"{label} = 62.27 + 7.23x", "correct")
+            for label in ("y^", "y hat", "y_hat", "y'", "ỹ", "y ̂", "урасч", "yтеор", "E(y|x)", "f(x)")
+        ),
+        *(("line", f"{label} = 62.27 + 7.23x", "incorrect") for label in ("y^2", "2y", "-y", "x")),
+        ("line", "y = 7.2296x + 62.266\nR² = 0.7277", "correct"),
+        ("line", "62.27 + 7.23(x) = y", "correct"),
+        ("mean_point", "320 = 62.27 + 7.23*35.65\n320 = 320", "correct"),
+        ("mean_point", "62.27 + 7.23*35.65 = 320.02, so it passes through (35.65, 320)", "correct"),
+    ],
+)
+def test_an_answer_is_found_among_labels_and_remarks(part, typed, verdict):
+    assert verdicts({part: typed}) == {part: verdict}
+
+
+def on_table(folder, use, rows):
+    (folder / "t.csv").write_text("x,y\n" + "\n".join(rows.split()))
+    assignment = build_assignment({"exercise": [{"use": use, "id": "w", "data": "t.csv"}]}, folder)
+    return assignment, draw_variant(assignment, "s", "s")
+
+
+def lost(sheet, answers):
+    marks = mark(*sheet, {f"w.{name}": text for name, text in answers.items()}).parts
+    return [name for name in answers if marks[f"w.{name}"].points < 1]
+
+
+@pytest.mark.parametrize(
+    ("xty", "coefficients", "charged"),
+    [("561; 16210", "63.7572; 2.9420", ["xtx"]), ("561; 16277", "60.6014; 3.0634", ["xtx", "xty"])],
+    ids=["one slip", "two slips"],
+)
+def test_a_miscopied_x_in_matrices_is_charged_once(tmp_path, xty, coefficients, charged):
+    sheet = on_table(tmp_path, "matrix-form", "10,91 20,130 31,150 40,190")  # 31 is copied as 34
+    inverse = "[[3256, -104], [-104, 4]]/2208"
+    answers = {"xtx": "4 104; 104 3256", "xty": xty, "inverse": inverse, "coefficients": coefficients}
+    assert lost(sheet, answers) == charged
+
+
+def test_several_short_right_answers_show_own_work(tmp_path):
+    sheet = on_table(tmp_path, "fit-line", "-2,3 -1,5 0,4 1,8 2,11")
+    answers = {"mean_y": "6.2", "sum_xx": "10", "sum_xy": "19", "df_da": "7a - 3", "b": "1.9", "a": "7.4"}
+    assert lost(sheet, answers | {"line": "y = 7.4 + 1.9x"}) == ["df_da", "a"]
+
+
+def test_an_equation_in_tiny_numbers_keeps_three_digits(tmp_path):
+    sheet = on_table(tmp_path, "fit-line", "0.001,0.0002 0.002,0.0005 0.004,0.0007")  # Σx² = 21e-6, Σxy = 4e-6
+    assert not lost(sheet, {"normal_b": key(*sheet)["w.normal_b"]})
+    assert lost(sheet, {"normal_b": "0.007a + 0.000021b = -0.000004"})
+
+
+@pytest.mark.parametrize(("form", "verdict"), [("not {}", "unreadable"), ("-{}", "unreadable"), ("{}-й", "correct")])
+def test_a_choice_that_is_denied_is_not_read(tmp_path, form, verdict):
+    sheet = on_table(tmp_path, "working-table", "1,2 2,4 3,5 4,9")
+    typed = form.format(key(*sheet)["w.meaning"])
+    assert mark(*sheet, {"w.meaning": typed}).parts["w.meaning"].judgement.verdict == verdict

@@ -163,3 +163,73 @@ PIECES = [
 )
 def test_any_text_gets_a_verdict(typed, reference):
     assert compare(typed, reference, 2).verdict in {"correct", "incorrect", "unreadable", "blank"}
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "The slope is 7.23.", "ответ 7,23", "b равно 7,23", "b ~ 7.23", "7.23 (2 d.p.)", "7.23 to 2 decimal places",
+        "7,23 (округлено до 2 знаков)", "7.2296...", "7.2296…", "«7,23»", "**7.23**", r"\boxed{7.23}", "7,23 л/100 км",
+        "7.23 L/100km", "7,23 у.е.", "7,23 м2", "7.23 m^2", r"7.23\,\mathrm{USD}", "b = 9200/1272.55\nb = 7.23",
+        "1272.55b = 9200, so b = 7.23", "1272,55b = 9200 → b = 7,23", "b = 7.23 so wages rise", "7,23, ч.т.д.",
+        "1.5 + 2 + ... + 0.7 = 7.23", "𝑏 =\n𝑆𝑥𝑦\n𝑆𝑥𝑥\n=\n9200\n1272,55 ≈ 7,2296", "b = 9200/1272.55\nОтвет: 7,23",
+        "b = 9200/1272.55 =\n= 7.23", "корень(52,2729)",
+    ],
+)  # fmt: skip
+def test_a_number_is_found_among_remarks_and_steps(typed):
+    assert compare(typed, "7.23", 2).verdict == "correct"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "b != 7.23",
+        "b <= 7.23",
+        "b >= 7.23",
+        "The slope is not 7.23",
+        "b = 5 or b = 7.23",
+        "intercept = 5, slope = 7.23",
+        "7.23x - 0",
+    ],
+)
+def test_a_number_that_is_denied_or_hedged_is_not_read(typed):
+    assert compare(typed, "7.23", 2).verdict == "unreadable"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "-2Σ(y_i - a - bx_i) = 0", "Σ2(a + bx - y) = 0", "-2∑_(i=1)^n▒〖(y_i-a-bx_i)〗", "-2*СУММ(y-a-bx)",
+        "-2Σ(y[i] - a - b*x[i])", "-2Σ(y(i) - a - b*x(i))", "∂f/∂a: -2Σ(y - a - bx)",
+    ],
+)  # fmt: skip
+def test_a_derivative_is_read_in_each_spelling(typed):
+    assert compare(typed, "-2*sum(y_i - a - b*x_i)").verdict == "correct"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "1) 4a + 10b = 24", "4a + 10b = 24 (2)", "{4a + 10b = 24", "na + bΣx = Σy => 4a + 10b = 24",
+        "na + bΣx = Σy\n4a + 10b = 24", "∂f/∂a = 0: 4a + 10b = 24", "4a + 10b = 24, т.е. a + 2,5b = 6",
+        r"4a + 10b &= 24 \\", "4a +\n10b = 24", "4a + 10b\n= 24",
+    ],
+)  # fmt: skip
+def test_an_equation_is_the_last_step_of_its_working(typed):
+    assert compare(typed, "4*a + 10*b = 24").verdict == "correct"
+
+
+@pytest.mark.parametrize(
+    ("typed", "reference"),
+    [
+        ("(4 10)\n(10 30)", "[[4, 10], [10, 30]]"),
+        ("XᵀX=(■(4&10@10&30))", "[[4, 10], [10, 30]]"),
+        ("1/2 x [[8, 20], [20, 60]]", "[[4, 10], [10, 30]]"),
+        ("a = 2,5; b = 1,4", "[[2.5], [1.4]]"),
+        ("b = 1.4\na = 2.5", "[[2.5], [1.4]]"),
+        ("b0=2.5 b1=1.4", "[[2.5], [1.4]]"),
+        ("3 - 0.5 = 2.5; 2 - 0.6 = 1.4", "[[2.5], [1.4]]"),
+    ],
+)
+def test_a_matrix_is_read_by_rows_or_by_labelled_entries(typed, reference):
+    assert compare(typed, reference).verdict == "correct"

@@ -12,7 +12,7 @@ from gradekit.notes import note
 from gradekit.regression.quantities import as_tuple
 from gradekit.regression.working import FollowingReplay
 
-_CHOICE = re.compile(r"\D{0,12}?([1-9])(?:[.,]0+)?(?:[.):\s]\D*)?")
+_CHOICE = re.compile(r"(?:(?!\b(?:not|не)\b|[-−]\d)\D){0,12}?([1-9])(?:[.,]0+)?(?:[-.):\s]\D*)?", re.IGNORECASE)
 
 
 def right_choices(problem: Problem, name: str) -> list[int]:

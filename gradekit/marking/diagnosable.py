@@ -8,7 +8,7 @@ from gradekit.marking.problem import SIGNIFICANT_DIGITS, Part, Problem, Rounding
 from gradekit.marking.slips import MISCOPIED, ROW_LEFT_OUT, miscopied, rows_left_out
 from gradekit.maths.band import written
 from gradekit.maths.linear import Linear, Value, cells_of
-from gradekit.maths.numbers import Precision, Rational, TooLarge, Undefined, half_unit
+from gradekit.maths.numbers import Precision, Rational, TooLarge, Undefined, half_unit, rounded
 from gradekit.regression.working import Working
 
 UNBOUNDED = "rounded-too-early"
@@ -47,7 +47,9 @@ def _rounding(problem: Problem, names: list[str], expose: tuple[str, ...], place
     asked = {}
     for name in names:
         value = problem.exact[name]
-        sizes = [abs(cell) for cell in cells_of(value) if cell] if not isinstance(value, Linear) else []
+        sizes = [abs(cell) for cell in cells_of(value) if cell]
+        if isinstance(value, Linear):  # only coefficients that rounding would harm
+            sizes = [size for size in sizes if size < 1 and rounded(size, working) != size]
         size = (max if isinstance(value, tuple) else min)(sizes, default=Rational(0))
         precision = Precision(max(working, least.get(name, 0)), SIGNIFICANT_DIGITS + digits * (name in amplified))
         asked[name] = min(precision.places_for(size), precision.places + 8)

@@ -1,35 +1,21 @@
 """From the text of a numeric part to the values that it gives for the part's quantities."""
 
-from collections.abc import Iterator
-from itertools import permutations, product
-from math import prod
+import re
 
 from msgspec import Struct
 
+from gradekit.marking.operands import operands, terms_of
 from gradekit.marking.problem import ALIASES, Part, Problem
 from gradekit.maths.evaluate import Scope, evaluate
 from gradekit.maths.grammar import formula
 from gradekit.maths.linear import Linear, Matrix, Value, cells_of, with_cells
 from gradekit.maths.matrices import read_matrix
-from gradekit.maths.numbers import ONE, Rational, TooLarge, Undefined
-from gradekit.maths.reading import read_equation, read_expression, read_number, read_sides, readings, sides_of, value_of
+from gradekit.maths.numbers import Rational, TooLarge, Undefined
+from gradekit.maths.reading import read_equation, read_expression, read_number, read_sides, readings, value_of
 from gradekit.maths.sampling import equal
-from gradekit.maths.tokens import Unreadable
-from gradekit.maths.tree import (
-    Add,
-    Call,
-    Chain,
-    Negation,
-    Node,
-    Power,
-    Product,
-    Quotient,
-    Sum,
-    Symbol,
-    map_children,
-    names_in,
-    walk,
-)
+from gradekit.maths.statements import sides_of, statements
+from gradekit.maths.tokens import PLAIN, Unreadable
+from gradekit.maths.tree import Call, Chain, Node, Power, Sum, Symbol, map_children, names_in, walk
 from gradekit.maths.vocabulary import Vocabulary
 from gradekit.notes import Note, note
 
@@ -39,6 +25,15 @@ _LARGEST, _SMALLEST = Rational(10**60), Rational(1, 10**60)
 
 _COLUMNS = frozenset("xy")
 _LINE_WORDS = Vocabulary(frozenset("z"), _COLUMNS, aliases=(("yhat", "y"), ("y_x", "y"), ("yhat_x", "y"), *ALIASES))
+_FITTED_Y = re.compile(
+    r"\D*\(x\)|[EM]\(y\|x\)|\^?[yŷỹ](?:[-_]?(?:hat|pred\w*|pacч\w*|тeоp\w*)|[\u0302^*'])?", re.IGNORECASE
+)
+# With numbers for everything else, these letters can only be the coefficients.
+_COEFFICIENTS = (
+    *ALIASES,
+    *((spelling, "a") for spelling in ("alpha", "beta0", "beta_0", "a0", "a_0")),
+    *((spelling, "b") for spelling in ("beta", "beta1", "beta_1", "a1", "a_1")),
+)
 _LINE_UNKNOWNS = Linear.unknowns(["regressor", "y"])
 
 
@@ -77,7 +72,7 @@ def _read(problem: Problem, part: Part, text: str) -> Entry:
         return _linear(problem, part.answer, text)
     if isinstance(exact, Matrix | tuple):
         return _matrix(part.answer, exact, text)
-    nodes = read_number(text)
+    nodes = read_number(text, part.answer)
     return Entry(nodes[0], [{part.answer: value_of(node)} for node in nodes])
 
 
@@ -94,7 +89,7 @@ def _matrix(name: str, exact: Value, text: str) -> Entry:
 def _linear(problem: Problem, name: str, text: str) -> Entry:
     unknowns = problem.model.quantities[name].unknowns
     read = read_equation if problem.model.is_equation(name) else read_expression
-    nodes = read(text, Vocabulary(frozenset(unknowns), _COLUMNS, aliases=ALIASES))
+    nodes = read(text, Vocabulary(frozenset(unknowns), _COLUMNS, aliases=_COEFFICIENTS))
     found = _linear_values(nodes, Linear.unknowns(unknowns))
     return Entry(nodes[0], [{name: value} for value in found], note("marking.not_linear"))
 
@@ -112,11 +107,11 @@ def _linear_values(nodes: list[Node], unknowns: dict[str, Linear]) -> list[Linea
 
 def _line(part: Part, text: str) -> Entry:
     """`y = 2.5 + 1.4x` in any arrangement, or its right side alone."""
-    sides = sides_of(text)
-    if len(sides) > 2 or (len(sides) == 2 and sides[0].replace(" ", "").endswith(("(x)", "(х)"))):
+    sides = sides_of(_last_with(r"[xz]", text))
+    if len(sides) > 2 or _FITTED_Y.fullmatch(sides[0].translate(PLAIN).replace(" ", "")):
         sides = sides[-1:]  # what stands before is a label such as y(x), or working
     nodes = readings("=".join(sides if len(sides) == 2 else ["y", *sides]), _LINE_WORDS)
-    terms = _terms(formula(part.answer.split("=")[-1]))
+    terms = terms_of(formula(part.answer.split("=")[-1]))
     regressor = next(factors[1] for _, factors in terms if len(factors) == 2)
     found = []
     for value in _linear_values([_with_regressor(node, regressor) for node in nodes], _LINE_UNKNOWNS):
@@ -125,6 +120,12 @@ def _line(part: Part, text: str) -> Entry:
             cells = [-(slope if len(factors) == 2 else intercept) / y for _, factors in terms]
             found.append(dict(zip(part.names, cells, strict=True)))
     return Entry(nodes[0], found, note("marking.not_a_line"))
+
+
+def _last_with(pattern: str, text: str) -> str:
+    """The statement that is the answer, where a remark such as `R² = 0.7` or `320 = 320` may follow it."""
+    found = statements(text)
+    return next((one for one in reversed(found) if re.search(pattern, one.translate(PLAIN), re.IGNORECASE)), found[-1])
 
 
 def _with_regressor(node: Node, regressor: Node) -> Node:
@@ -140,49 +141,10 @@ def _with_regressor(node: Node, regressor: Node) -> Node:
 
 def _substitution(part: Part, text: str) -> Entry:
     """The operands come from the side that has the formula's shape."""
-    sides = [side for side in read_sides(text) if not names_in(side[0])]
-    shape = [[str(name) for factor in factors for name in names_in(factor)] for _, factors in _form(part)]
-    found = [values for side in sides for node in side for values in _operands(_terms(node), shape)]
+    sides = [side for side in read_sides(_last_with(r"\d\)?\s*[-+].*\d", text)) if not names_in(side[0])]
+    form = terms_of(formula(part.answer.split("=")[0]))
+    shape = [[str(name) for factor in factors for name in names_in(factor)] for _, factors in form]
+    found = [values for side in sides for node in side for values in operands(terms_of(node), shape)]
     shown = Chain(tuple(side[0] for side in sides)) if len(sides) > 1 else sides[0][0]
     results = tuple(tuple(value_of(node) for node in side) for side in sides)
     return Entry(shown, found, note("marking.show_substitution"), results)
-
-
-def _form(part: Part) -> list[tuple[int, list[Node]]]:
-    return _terms(formula(part.answer.split("=")[0]))
-
-
-def _operands(terms: list[tuple[int, list[Node]]], shape: list[list[str]]) -> Iterator[Values]:
-    if len(terms) != len(shape):
-        return
-    for order in permutations(terms):
-        ways = [list(_assignments(sign, factors, names)) for (sign, factors), names in zip(order, shape, strict=True)]
-        for chosen in product(*ways):
-            yield {name: value for values in chosen for name, value in values.items()}
-
-
-def _assignments(sign: int, factors: list[Node], names: list[str]) -> Iterator[Values]:
-    """Each way to read these factors as those quantities, whichever of them the term's sign belongs to."""
-    if len(factors) == len(names):
-        for values in permutations(map(value_of, factors)):
-            for signs in product((ONE, -ONE), repeat=len(names)):
-                if prod(signs) == sign:
-                    yield {name: one * value for name, one, value in zip(names, signs, values, strict=True)}
-
-
-def _terms(node: Node) -> list[tuple[int, list[Node]]]:
-    """Each term's sign and factors."""
-    return [_factors(term) for term in (node.terms if isinstance(node, Add) else (node,))]
-
-
-def _factors(node: Node) -> tuple[int, list[Node]]:
-    if isinstance(node, Negation):
-        sign, factors = _factors(node.operand)
-        return -sign, factors
-    if isinstance(node, Quotient):  # 7.23*713/20
-        sign, (*others, last) = _factors(node.top)
-        return sign, [*others, Quotient(last, node.bottom)]
-    if isinstance(node, Product):
-        parts = [_factors(factor) for factor in node.factors]
-        return prod(sign for sign, _ in parts), [factor for _, factors in parts for factor in factors]
-    return 1, [node]

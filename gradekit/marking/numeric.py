@@ -1,6 +1,6 @@
 """Marking an exercise's numeric parts together, so that one slip costs once."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
@@ -12,18 +12,17 @@ from gradekit.marking.diagnosis import (
 )
 from gradekit.marking.entries import Entry, Values
 from gradekit.marking.matching import Matcher, reached
+from gradekit.marking.own_work import shows_own_work
 from gradekit.marking.problem import Part, Problem
 from gradekit.marking.slip_search import find_slip, fitting
 from gradekit.marking.slips import Slip
 from gradekit.marking.substitution import is_consistent
 from gradekit.marking.verdicts import Judgement, Verdict
 from gradekit.maths.linear import Linear, Value, cells_of
-from gradekit.maths.numbers import ONE, ZERO, Rational, exact_text
+from gradekit.maths.numbers import ONE, ZERO, Rational
 from gradekit.notes import note
 from gradekit.regression.quantities import Mistake
 from gradekit.regression.working import FollowingReplay, MistakenReplay
-
-GUESSABLE = 10  # whole numbers up to this are what people write when they have done no work
 
 
 class Pass:
@@ -176,20 +175,6 @@ class Pass:
     def with_verdict(self, *verdicts: Verdict) -> list[str]:
         return [name for name, judgement in self.judgements.items() if judgement.verdict in verdicts]
 
-    def shows_own_work(self) -> bool:
-        """A short number or a diagnosis can fit by chance, so it counts only if little else is wrong."""
-        if all(cell.denominator == 1 and abs(cell) <= GUESSABLE for name in self.entries for cell in self.cells(name)):
-            return False
-        signs = [name for name in self.own_work if self.problem.depends_on_data(name)]
-        unexplained = [name for name in self.with_verdict(Verdict.INCORRECT) if name not in self.own_work]
-        right = set(signs).difference(self.with_verdict(Verdict.INCORRECT))
-        digits = (exact_text(abs(cell)).replace(".", "").strip("0") for name in right for cell in self.cells(name))
-        return bool(signs) and (any(len(one) > 2 for one in digits) or len(unexplained) <= 1)
-
-    def cells(self, name: str) -> Iterator[Rational]:
-        for values in self.entries[name].all_readings[:1]:
-            yield from (cell for value in values.values() for cell in cells_of(value))
-
 
 def mark_entries(problem: Problem, entries: Mapping[str, Entry]) -> Pass:
     walk = Pass(problem, entries)
@@ -200,7 +185,8 @@ def mark_entries(problem: Problem, entries: Mapping[str, Entry]) -> Pass:
         elif not walk.judgements[wrong[0]].mistakes:
             _suspect_rounding(walk, wrong[0])
     followed = walk.with_verdict(Verdict.FOLLOW_THROUGH)
-    if (followed or walk.pins) and not walk.shows_own_work():
+    wrong = walk.with_verdict(Verdict.INCORRECT)
+    if (followed or walk.pins) and not shows_own_work(problem, entries, walk.own_work, wrong):
         walk.pins.clear()
         for name in followed:
             notes = (note("marking.no_own_work"),)

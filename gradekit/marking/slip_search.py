@@ -8,6 +8,7 @@ from gradekit.marking.matching import Matcher, reached
 from gradekit.marking.problem import Part, Problem
 from gradekit.marking.slips import Slip, miscopies_behind, rows_left_out
 from gradekit.marking.substitution import is_consistent
+from gradekit.maths.linear import Matrix, cells_of
 from gradekit.maths.numbers import Rational, TooLarge, Undefined
 
 
@@ -53,7 +54,7 @@ def find_slip(problem: Problem, entries: Mapping[str, Entry], wrong: list[str], 
 
 
 def _is_sharp(problem: Problem, part: Part) -> bool:
-    """Whether the part is one number that no rounding on the way can move."""
-    if part.kind != "value" or not isinstance(problem.exact[part.answer], Rational):
+    """Whether the part is a number or a matrix that no rounding on the way can move."""
+    if part.kind != "value" or not isinstance(problem.exact[part.answer], Rational | Matrix):
         return False
-    return all(isinstance(value, Rational) for value in reached(problem.replay, part.answer))
+    return all(isinstance(cell, Rational) for value in reached(problem.replay, part.answer) for cell in cells_of(value))

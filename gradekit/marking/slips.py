@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from gradekit.marking.problem import Problem
+from gradekit.maths.linear import Value, cells_of
 from gradekit.maths.numbers import ZERO, Rational, Undefined, places_in, rounded
 
 ROW_LEFT_OUT, MISCOPIED = "row-left-out", "miscopied-value"
@@ -32,17 +33,24 @@ def miscopied(problem: Problem, column: str, row: int, change: Rational) -> Slip
     return Slip(MISCOPIED, row + 1, problem.altered({**problem.inputs, column: tuple(values)}))
 
 
-def miscopies_behind(problem: Problem, name: str, typed: Rational) -> Iterator[Slip]:
-    """For each cell of the table, the miscopy that would give this value, were the quantity linear in the cell."""
+def miscopies_behind(problem: Problem, name: str, typed: Value) -> Iterator[Slip]:
+    """For each cell of the table, the miscopy that would give this value, were the quantity linear in the cell.
+
+    Of a matrix, the first wrong entry is used.
+    """
+    errors = [cell - exact for cell, exact in zip(cells_of(typed), cells_of(problem.exact[name]), strict=True)]
+    at = next((at for at, error in enumerate(errors) if error), 0)
     for column in sorted(problem.model.upstream(name).intersection(problem.columns)):
         cells = problem.inputs[column]
         places, largest = max(places_in(value) or 0 for value in cells), max(map(abs, cells))
         for row in _rows(problem):
             try:
-                rate = miscopied(problem, column, row, Rational(1)).problem.exact[name] - problem.exact[name]
+                rate = cells_of(miscopied(problem, column, row, Rational(1)).problem.exact[name] - problem.exact[name])[
+                    at
+                ]
             except Undefined:
                 continue
-            change = rate and rounded((typed - problem.exact[name]) / rate, places)
+            change = rate and rounded(errors[at] / rate, places)
             if 0 < abs(change) <= 10 * largest:  # up to a digit too many
                 yield miscopied(problem, column, row, change)
 

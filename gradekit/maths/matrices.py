@@ -3,20 +3,25 @@
 import re
 from collections.abc import Iterator
 
-from gradekit.maths.reading import NUMBERS_ONLY, readings, sides_of
+from gradekit.maths.reading import NUMBERS_ONLY, readings
+from gradekit.maths.statements import labelled, sides_of
 from gradekit.maths.tokens import PLAIN, Unreadable
 from gradekit.maths.tree import Grid, Node, Product, Quotient, names_in
 
 _ENVIRONMENT = re.compile(r"(.*?)\\begin\{(?:[pbv]?matrix|array\}\{\w+)\}(.*)\\end\{\w+\}(.*)", re.DOTALL)
-_DECORATION = re.compile(r"\\left|\\right|\$|\\[()\[\]](?=\s|$|\\)|(?:\^\{?(?:T|\\top)\}?|ᵀ|')$")
+_DECORATION = re.compile(r"\\left|\\right|\$|\\[()\[\]](?=\s|$|\\)|(?:\^\{?(?:T|\\top)\}?|[ᵀ⊤'])$")
+_WORD_MATRIX = re.compile(r"■\((.*)\)(?=[)\]])")  # as Word's equation editor copies it
 _NESTED_ROW = re.compile(r"[\[({]((?:[^\[\](){}]|\([^()]*\))*)[\])}]")
-_ROW_BREAK = re.compile(r"\\\\|[;\n]")
+_EARLIER_ROW = re.compile(r"[\];\t]|\d,? -?\d[^()]*\)\s*\n")
+_ROW_BREAK = re.compile(r"\\\\|[;\n@]")
+_NUMBERED = re.compile(r"[abc]|\w_?\d+")
 _CELL_BREAKS = [re.compile(pattern) for pattern in (r"[&;\t]|,\s", r"(?<![-+*/(])\s+(?![-+*/]\s)|[&;]", r"[&;\t,]")]
 
 
 def read_matrix(text: str) -> list[Node]:
     """Every reading, since `4,10` may be one entry or two. A row of numbers also stands for a column."""
-    factor, body, divisor = _split(_DECORATION.sub("", sides_of(text)[-1].translate(PLAIN)).strip())
+    text = _WORD_MATRIX.sub(r"\1", _entries(text).translate(PLAIN))
+    factor, body, divisor = _split(_DECORATION.sub("", text).strip())
     found, errors = [], []
     for rows in _layouts(body):
         try:
@@ -30,6 +35,16 @@ def read_matrix(text: str) -> list[Node]:
     return list(dict.fromkeys(found))
 
 
+def _entries(text: str) -> str:
+    """The last side; or, of `a = 2.5, b = 1.4`, each item's, in the order of the labels if they have one."""
+    items = labelled(text)
+    if not items or any(re.search(r"\[|\\begin", item) for _, item in items):
+        return sides_of(text)[-1]
+    if all(_NUMBERED.fullmatch(label) for label, _ in items):
+        items.sort(key=lambda item: (len(item[0]), item[0]))
+    return ";".join(sides_of(item)[-1] for _, item in items)
+
+
 def _split(text: str) -> tuple[str, str, str]:
     """A factor in front, the entries, and a divisor behind."""
     if found := _ENVIRONMENT.fullmatch(text):
@@ -40,7 +55,7 @@ def _split(text: str) -> tuple[str, str, str]:
         depth += (text[start] in "])}") - (text[start] in "[({")
         if depth == 0:
             body = text[start + 1 : end]
-            is_whole = re.search(r"[;,&\s]", body) and not re.search(r"[\];\t]", text[:start])
+            is_whole = re.search(r"[;,&\s]", body) and not _EARLIER_ROW.search(text[:start])
             return (text[:start], body, text[end + 1 :]) if is_whole else ("", text, "")
     return "", text, ""
 
@@ -66,7 +81,7 @@ def _grids(rows: list[list[str]]) -> Iterator[Grid]:
 
 def _scaled(grid: Grid, factor: str, divisor: str) -> Node:
     node: Node = grid
-    if factor := re.sub(r"(?:\*|\\cdot|\\times)\s*$", "", factor).strip():
+    if factor := re.sub(r"(?:[*x]|\\cdot|\\times)\s*$", "", factor).strip():
         node = Product((readings(factor, NUMBERS_ONLY)[-1], node))
     if divisor := divisor.strip():
         if not divisor.startswith("/"):

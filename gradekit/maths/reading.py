@@ -6,30 +6,25 @@ from gradekit.maths.evaluate import Scope, evaluate
 from gradekit.maths.grammar import parse
 from gradekit.maths.linear import Value
 from gradekit.maths.numbers import Rational, TooLarge, Undefined
-from gradekit.maths.tokens import MAX_LENGTH, PLAIN, Unreadable
+from gradekit.maths.statements import labelled, sides_of
+from gradekit.maths.tokens import PLAIN, Unreadable
 from gradekit.maths.tree import Chain, Node, Number, Quotient, names_in
 from gradekit.maths.vocabulary import Vocabulary, split_word
 
-MAX_SIDES = 50
 NUMBERS_ONLY = Vocabulary(frozenset({"e", "r", "s", "t", "S_xx", "S_xy", "S_yy"}), frozenset("xy"))
 
-_MONTH = r"(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|янв|фев|мар|апр|ма[йя]|ию[нл]|авг|сен|окт|ноя|дек)"
-_DATE = re.compile(
-    rf"\d\d?[-. /]{_MONTH}(?:t|я|т|р|б)?\.?(?:[-. /]\d+)?|{_MONTH}[-. /]+\d+|\d{{4}}-\d\d-\d\d(?:[ T][\d:]+)?"
-    r"|\d\d?[./]\d\d?[./](?:19|20)\d\d(?: [\d:]+)?|\d\d\.\d\d\.\d\d",
-    re.IGNORECASE,
-)
-_SHEET_ERROR = re.compile(r"#[\w/]+[!?]?|Err:\d+")
-_PREAMBLE = re.compile(r"[^\W\d_][^\d:=]{0,40}:(?!=)|(?:about|approx\w*\.?|примерно|около)\s|[~€£₽]", re.IGNORECASE)
-_EQUALS = re.compile(r"(?:[~:]?[=＝≈≃≅]|\\approx)(?![^(){}]*(?:\}|(?<!\\)\)))")  # outside brackets
 _UNIT = re.compile(
-    r"(?<=[\d)}¼-¾⅐-⅞²³⁴-⁹])(?:\\[,; ]|\s)*(\\text\{[^}\d]*\}|\(?(?:[^\W\d_¼-¾⅐-⅞²³¹⁰-⁹]|[%°€£₽$])[^\d+=*\\]*)$"
+    r"(?<=[\d)}¼-¾⅐-⅞²³⁴-⁹]),?(?:\\[,; ]|\s)*(\\(?:text|mathrm)\{[^}\d]*\}"
+    r"|\(?(?:[^\W\d_¼-¾⅐-⅞²³¹⁰-⁹]|[%°€£₽$])(?:[^\d+=*\\]|(?<=[/\s])100(?= ?[kк])|(?<=[mм])[23]\b|(?<=[mм]\^)[23]\b)*)$"
 )
+_NUMBERING = re.compile(r"^\s*(?:\(?\d\)\s+(?=[\w-])|\{(?!.*\}))|(?<=\w)\s+\((?:\d|I+)\)\s*$")  # or a system's brace
+_ANOTHER_ANSWER = re.compile(r"\d(?:[,;]\s*|\s(?:or|and|или|и)\s)[^\W\d]")
+_SUM = re.compile(r"[Σ∑]|sum")
 _STANDALONE_NUMBER = re.compile(r"(?<![\w^{-])\d")
-_LETTER_AS_TIMES = re.compile(r"(?<=[\d)])(\s*)[xXхХ](?=\s*[\d(])")
+_LETTER_AS_TIMES = re.compile(r"(?<=[\d)])(\s*)[xXхХ](?=\s*[\d(]|(?<=\s.)\s[-−]\d)")
 _NOT_UNITS = {"a", "b", "e", "n", "x", "y", "xbar", "ybar", "yhat", "sum", "sqrt"}
 _BARE_NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)?")
-_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2},\d{3}(?![\d.,])")
+_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,|\{,\})\d{3}(?![\d.,])")
 
 
 def readings(text: str, vocabulary: Vocabulary) -> list[Node]:
@@ -38,12 +33,20 @@ def readings(text: str, vocabulary: Vocabulary) -> list[Node]:
     return [first, parse(text, vocabulary, thousands=True)] if _THOUSANDS.search(text) else [first]
 
 
-def read_number(text: str) -> list[Node]:
-    """The last number of `b = 1446/200 ≈ 7.23 $`, as each of its readings."""
+def read_number(text: str, label: str = "") -> list[Node]:
+    """Each reading of the last number of `b = 1446/200 ≈ 7.23 $`. Among `a = ..., b = ...`, the `label` picks one."""
     if _BARE_NUMBER.fullmatch(text):
         return readings(text, NUMBERS_ONLY)
-    found = read_sides(text)
-    return next(side for side in reversed(found) if not names_in(side[0]))
+    text = {name: item for name, item in labelled(text) if _has_number(sides_of(item)[-1])}.get(label, text)
+    *working, last = sides_of(text)
+    for side in working:
+        if another := _ANOTHER_ANSWER.search(side):
+            raise Unreadable("unexpected", side, another.start() + 1)
+    if _has_number(last) and not _is_formula(last):
+        found = _number_readings(last, NUMBERS_ONLY)
+        if not names_in(found[0]):
+            return found  # the working is not marked, and loses its fraction bars when it is copied from a page
+    return next(side for side in reversed(read_sides(text)) if not names_in(side[0]))
 
 
 def read_sides(text: str, vocabulary: Vocabulary = NUMBERS_ONLY) -> list[list[Node]]:
@@ -58,7 +61,7 @@ def read_sides(text: str, vocabulary: Vocabulary = NUMBERS_ONLY) -> list[list[No
 def read_expression(text: str, vocabulary: Vocabulary) -> list[Node]:
     """The last side of `∂f/∂a = ... = ...`. A closing `= 0` sets it to zero and is not the answer."""
     sides = sides_of(text)
-    if len(sides) > 1 and sides[-1].strip() == "0" and _STANDALONE_NUMBER.search(sides[-2]):
+    if len(sides) > 1 and sides[-1].strip() == "0" and (_has_number(sides[-2]) or _SUM.search(sides[-2])):
         sides.pop()
     return readings(sides[-1], vocabulary)
 
@@ -66,27 +69,10 @@ def read_expression(text: str, vocabulary: Vocabulary) -> list[Node]:
 def read_equation(text: str, vocabulary: Vocabulary) -> list[Node]:
     """The last two sides; what stands before them is a label or working."""
     sides = sides_of(text)
-    found = readings("=".join(sides[-2:]), vocabulary)
+    found = readings(_NUMBERING.sub("", "=".join(sides[-2:])), vocabulary)
     if not isinstance(found[0], Chain):
         raise Unreadable("equation")
     return found
-
-
-def sides_of(text: str) -> list[str]:
-    """The text between equals signs, less a preamble such as `Answer:` and a closing full stop."""
-    if len(text) > MAX_LENGTH:
-        raise Unreadable("too_long", limit=MAX_LENGTH)
-    text = text.strip()
-    if _DATE.fullmatch(text):
-        raise Unreadable("date")
-    if _SHEET_ERROR.fullmatch(text):
-        raise Unreadable("sheet_error")
-    preamble = _PREAMBLE.match(text)
-    text = text[preamble.end() if preamble else 0 :].lstrip("'").removesuffix(";").removesuffix(".")
-    if text.count("=") > MAX_SIDES:
-        raise Unreadable("too_long", limit=MAX_LENGTH)
-    sides = _EQUALS.split(text)
-    return sides[1:] if len(sides) > 1 and not sides[0].strip() else sides
 
 
 def value_of(node: Node, scope: Scope | None = None) -> Value:
@@ -101,8 +87,11 @@ def value_of(node: Node, scope: Scope | None = None) -> Value:
 
 def _is_label(side: str, last: str) -> bool:
     """A side with no number of its own is a name for the answer, or the formula before substitution."""
-    has_number = _STANDALONE_NUMBER.search(side) or side.lstrip(" -")[:1].isdigit() or "frac" in side
-    return side is not last and (not has_number or _is_formula(side))
+    return side is not last and (not _has_number(side) or _is_formula(side))
+
+
+def _has_number(side: str) -> bool:
+    return bool(_STANDALONE_NUMBER.search(side)) or side.lstrip(" -")[:1].isdigit() or "frac" in side
 
 
 def _is_formula(side: str) -> bool:
@@ -121,6 +110,6 @@ def _number_readings(side: str, vocabulary: Vocabulary) -> list[Node]:
 
 def _is_unit(text: str) -> bool:
     """Anything wordy that does not start with one of the problem's symbols, as `7.23x` does."""
-    word = re.match(r"[\w\u0302-\u0305]+", text.lstrip("("))
+    word = re.match(r"(?!\w\.\w)[\w\u0302-\u0305]+", text.lstrip("("))
     names = split_word(word[0].translate(PLAIN), Vocabulary(frozenset("e"), frozenset("xy"))) if word else None
     return not names or (len(names) == 1 and names[0][0] not in _NOT_UNITS)

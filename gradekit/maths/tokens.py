@@ -5,7 +5,7 @@ import unicodedata
 
 from gradekit.maths.numbers import Rational
 from gradekit.maths.tree import Node, Number, Symbol
-from gradekit.maths.vocabulary import GREEK, Vocabulary, split_word
+from gradekit.maths.vocabulary import GREEK, RUSSIAN, Vocabulary, split_word
 from gradekit.notes import note
 
 MAX_LENGTH = 2000
@@ -36,8 +36,8 @@ class _Plain(dict[int, str]):
 
 PLAIN = _Plain(zip(
     map(ord,
-    "−–—‐‑‒×·⋅∙•∗÷∕⁄≈≃≅∑ϵϕ’\u2009\u200b\ufeff" "хуаАХУеЕвВьЬпсріМ"),
-    "------******///===Σεφ'   " "xyaAXYeEbBbbncpiM",
+    "−–—‐‑‒×·⋅∙•∗÷∕⁄≈≃≅∑ϵϕ’\u2009\u200b\ufeff▒〖〗Ʃ" "хуаАХУеЕвВьЬпсріМ"),
+    "------******///===Σεφ'    ()Σ" "xyaAXYeEbBbbncpiM",
     strict=True,
 ))  # fmt: skip
 PLAIN.update({code: chr(code) for code in range(128)})
@@ -73,6 +73,7 @@ _COMMANDS = {
 }  # fmt: skip
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2},\d{3}")
 _SINGLE_DIGITS = re.compile(r"(?<=frac)\s*(\d)(\d)")
+_BRACKETED_INDEX = re.compile(r"(?<=[xy])(?:\(([ijk])\)|\[([ijk])\])")
 _SCANNER = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in (_NUMBERS | _OTHERS).items()))
 
 
@@ -82,6 +83,7 @@ def tokenize(text: str, vocabulary: Vocabulary, *, thousands: bool = False) -> l
         raise Unreadable("too_long", limit=MAX_LENGTH)
     if "frac" in text:
         text = _SINGLE_DIGITS.sub(r"{\1}{\2}", text)
+    text = _BRACKETED_INDEX.sub(r"_\1\2 ", text)
     tokens: list[Token] = []
     for found in _SCANNER.finditer(text if text.isascii() else text.translate(PLAIN)):
         kind, piece, start = found.lastgroup, found[0], found.start()
@@ -123,9 +125,10 @@ def _number(kind: str, piece: str, thousands: bool, text: str, start: int) -> Nu
 
 
 def _word(piece: str, vocabulary: Vocabulary, text: str, start: int) -> list[Token]:
-    names = split_word(piece, vocabulary)
+    typed = text[start : start + len(piece)]
+    names = split_word(piece, vocabulary) or (typed.lower() in RUSSIAN and split_word(typed, vocabulary))
     if not names:
-        raise Unreadable("word", text, start, word=text[start : start + len(piece)][:30])
+        raise Unreadable("word", text, start, word=typed[:30])
     return [(_kind(name, vocabulary), Symbol(name, _index(index)), start) for name, index in names]
 
 

@@ -9,14 +9,15 @@ GREEK = {
     "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "eps": "ε", "theta": "θ",
     "lambda": "λ", "mu": "μ", "rho": "ρ", "sigma": "σ", "phi": "φ",
 }  # fmt: skip
+RUSSIAN = {"корень": "sqrt", "сумм": "sum", "сумма": "sum"}
 INDEX_LETTERS = "ijk"
 FUNCTIONS = frozenset({"sqrt", "abs", "ln", "exp", "mean", "min", "max", "det", "inverse", "transpose"})
 
 _SYNONYMS = {
-    "log": "ln", "корень": "sqrt", "epsilon": "eps", "varepsilon": "eps", "varphi": "phi",
+    "log": "ln", "epsilon": "eps", "varepsilon": "eps", "varphi": "phi",
     "x_bar": "xbar", "y_bar": "ybar", "y_hat": "yhat", "eps_bar": "epsbar", "epsilonbar": "epsbar",
     "varepsilonbar": "epsbar", "xcp": "xbar", "ycp": "ybar", "x_cp": "xbar", "y_cp": "ybar",
-    "M": "E", "V": "Var", "D": "Var",
+    "M": "E", "V": "Var", "D": "Var", **RUSSIAN,
 }  # fmt: skip
 _EVERYDAY_NAMES = ("a", "b", "x", "y", "n", "xbar", "ybar", "yhat", "sum")
 _SPELLED_OUT = str.maketrans(
