@@ -6,7 +6,7 @@ import json
 from fractions import Fraction
 
 from gradekit.cli.main import main
-from gradekit.lms.uploads import zip_bytes
+from gradekit.lms.uploads import write_zip
 
 ASSIGNMENT = 'title = "HW1"\nseed = "walrus"\n{top}\n[[exercise]]\nuse = "fit-line"\nid = "w"\n{exercise}\n'
 SHORT = 'story = "wages"\nask = ["b", "a"]'
@@ -23,7 +23,9 @@ def contents(folder):
 
 
 def zipped(files):
-    return zip_bytes((name, text.encode()) for name, text in files.items())
+    out = io.BytesIO()
+    write_zip(((name, text.encode() if isinstance(text, str) else text) for name, text in files.items()), out)
+    return out.getvalue()
 
 
 def worked_by_hand(data):

@@ -106,7 +106,7 @@ def test_locked_and_missing_students_are_listed(saved, text):
     students, book = opened(saved(text.format("")), title="HW1")
     filled = book.fill({students[1]: Score(1, 2), Student("zz", "Zed"): Score(1, 2)})
     assert filled.data == text.format("").encode()
-    assert filled.missing == (Student("zz", "Zed"),)
+    assert [note.details["name"] for note in filled.notes if note.key == "intake.not_in_gradebook"] == ["Zed"]
     assert "stays as it was" in said(filled.notes)
 
 

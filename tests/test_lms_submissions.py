@@ -2,6 +2,7 @@ import io
 import zipfile
 
 import pytest
+from classroom import zipped
 
 from gradekit.course.people import Skipped, Student, Submission
 from gradekit.errors import InputError
@@ -12,7 +13,7 @@ from gradekit.lms.forms import iso_times
 from gradekit.lms.gradebook import Score, read_gradebook
 from gradekit.lms.repeats import merged
 from gradekit.lms.submissions import read_submissions
-from gradekit.lms.uploads import Feedback, marks_workbook, write_feedback, zip_bytes
+from gradekit.lms.uploads import Feedback, marks_workbook, write_feedback
 from gradekit.render.words import say
 
 PARTS = ["wages.b", "wages.a"]
@@ -26,10 +27,6 @@ WORKSHEET = (
     'Участник3,Ada Quill,aq@example.com,,"10,00",wages.b: 2.5   wages.a: 1   \n'
     'Участник1,Иван Петров,ip2@example.com,,"10,00",\nУчастник2,Иван Петров,ip@example.com,,"10,00",\n'
 )
-
-
-def zipped(files):
-    return zip_bytes((name, text.encode() if isinstance(text, str) else text) for name, text in files.items())
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from sample_documents import FOLDER, WORDING, sample
 from gradekit.errors import InputError
 from gradekit.render import markup, mathml
 from gradekit.render.content import Document, Html, Table, Tex
-from gradekit.render.html import html_fragment, html_page, lms_html
+from gradekit.render.html import html_fragment, html_page, lms_html, style_sheet
 from gradekit.render.markdown import markdown
 from gradekit.render.output import write
 from gradekit.render.pdf import combined_pdf, pdf
@@ -185,14 +185,14 @@ def test_an_lms_gets_latex():
     assert "{1:" not in html
 
 
-def test_a_page_holds_its_font_or_links_it():
+def test_a_page_holds_its_font_and_a_served_style_sheet_links_it():
     page = Document("Text", "ru", title="</title>")
     assert "data:font/woff2" in html_page(page)
     assert len(html_page(page)) < 60_000
-    linked = html_page(page, head="<meta name=a>", script="go()", font_url="/maths.woff2")
-    assert "data:" not in linked
-    for part in ('lang="ru"', "&lt;/title&gt;", "<meta name=a>", "<script>go()</script>", '"/maths.woff2"'):
-        assert part in linked
+    for part in ('lang="ru"', "&lt;/title&gt;", "<meta name=a>", "<script>go()</script>"):
+        assert part in html_page(page, head="<meta name=a>", script="go()")
+    assert '"/maths.woff2"' in style_sheet("/maths.woff2")
+    assert "data:" not in style_sheet("/maths.woff2")
 
 
 @pytest.mark.parametrize(

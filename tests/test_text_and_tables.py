@@ -27,6 +27,10 @@ def workbook(write):
     return out.getvalue()
 
 
+def xy(table):
+    return tuple(map(table.column, "xy" if table.position("y") is not None else (0, 1)))
+
+
 def data(tmp_path, text):
     (tmp_path / "d.csv").write_bytes(text.encode() if isinstance(text, str) else text)
     return read_data(tmp_path / "d.csv")
@@ -165,7 +169,7 @@ def test_written_text_reads_back(row, language):
     ids=range(11),
 )
 def test_data_is_exact_however_it_was_saved(tmp_path, text):
-    assert data(tmp_path, text).xy() == ([mpq(1, 10), -2], [mpq(2469, 2), 3])
+    assert xy(data(tmp_path, text)) == ([mpq(1, 10), -2], [mpq(2469, 2), 3])
 
 
 @pytest.mark.parametrize(
@@ -195,7 +199,7 @@ def test_neighbours_settle_a_number_with_two_readings(tmp_path, text, first):
 )
 def test_bad_data(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
-        data(tmp_path, text).xy()
+        xy(data(tmp_path, text))
 
 
 def test_unknown_column(tmp_path):

@@ -1,10 +1,10 @@
-"""A student's self-check. It imports little, so that it starts at once."""
+"""`gradekit check`: a student's self-check. It imports little, so that it starts at once."""
 
-import sys
 from argparse import Namespace
 
 from msgspec import json
 
+from gradekit.cli.messages import shown, tell
 from gradekit.jobs.check import check
 from gradekit.render.messages import check_lines, marks_json
 from gradekit.render.words import say
@@ -14,9 +14,9 @@ def run(options: Namespace) -> int:
     checked = check(options.answers)
     assignment, marks = checked.sheet.assignment, checked.marks
     for note in checked.notes:
-        print(say(note, assignment.language), file=sys.stderr)
+        tell(say(note, assignment.language))
     if options.json:
         print(json.encode(marks_json(assignment, checked.sheet.student, marks)).decode())
     else:
-        print(*check_lines(assignment, marks), sep="\n")
+        print(shown("\n".join(check_lines(assignment, marks))))
     return int(any(mark.judgement.fault for mark in marks.parts.values()))

@@ -1,3 +1,5 @@
+"""`gradekit demo`: the whole job on a simulated class, and what to open."""
+
 from argparse import Namespace
 
 from gradekit.cli.progress import terminal_runner

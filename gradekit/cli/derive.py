@@ -1,3 +1,5 @@
+"""`gradekit derive`: the derivations, shown or saved."""
+
 from argparse import Namespace
 
 from gradekit.cli.documents import show

@@ -1,6 +1,9 @@
+"""`gradekit export`: a package for a platform, and what it cannot carry."""
+
 from argparse import Namespace
 
-from gradekit.cli.progress import shown, tell, terminal_runner
+from gradekit.cli.messages import shown, tell
+from gradekit.cli.progress import terminal_runner
 from gradekit.jobs.export import export
 from gradekit.render.words import say, word
 

@@ -1,8 +1,12 @@
+"""`gradekit generate`: hand-outs for a class."""
+
 from argparse import Namespace
 
-from gradekit.cli.progress import quoted, shown, tell, terminal_runner
+from gradekit.cli.messages import quoted, shown, tell
+from gradekit.cli.progress import terminal_runner
+from gradekit.course.layout import HANDOUTS
 from gradekit.jobs.generate import generate
-from gradekit.jobs.printing import FORMATS, HANDOUTS
+from gradekit.jobs.printing import FORMATS
 from gradekit.render.words import say, word
 
 _SHORTHANDS = {"both": FORMATS, "none": ()}

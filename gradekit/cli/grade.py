@@ -1,10 +1,13 @@
+"""`gradekit grade`: a class's marks, and all that needs the instructor's eye."""
+
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
 
 from msgspec import json
 
-from gradekit.cli.progress import shown, tell, terminal_runner
+from gradekit.cli.messages import shown, tell
+from gradekit.cli.progress import terminal_runner
 from gradekit.jobs.grade import Graded, grade
 from gradekit.jobs.summary import called, moved, said
 from gradekit.render.messages import marks_json

@@ -1,6 +1,9 @@
+"""`gradekit list`: the catalogue, or one exercise's parts and options."""
+
 from argparse import Namespace
 from pathlib import Path
 
+from gradekit.cli.messages import shown
 from gradekit.course.exercises import build_exercise, catalogue, exercise_fields, find_exercise, find_stories
 from gradekit.course.model import Exercise, in_language
 from gradekit.marking.problem import Part
@@ -8,7 +11,7 @@ from gradekit.marking.problem import Part
 
 def run(options: Namespace) -> None:
     if options.exercise:
-        print(*_details(_load(options.exercise)), sep="\n")
+        print(shown("\n".join(_details(_load(options.exercise)))))
         return
     for name in catalogue():
         print(f"{name:22}{in_language(_load(name).summary, 'en')}")

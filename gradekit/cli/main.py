@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
+from gradekit.cli.messages import tell
 from gradekit.errors import InputError
 
 NOTATIONS = ("a,b", "b0,b1", "alpha,beta")
@@ -24,14 +25,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return import_module(f"gradekit.cli.{options.command}").run(options) or 0
     except InputError as error:
-        _complain(str(error))
+        tell(f"gradekit: {error}")
     except BrokenPipeError:
         return 1
     except OSError as error:
         problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        _complain(f"{problem}. Put that right and run the command again.")
+        tell(f"gradekit: {problem}. Put that right and run the command again.")
     except KeyboardInterrupt:
-        _complain("stopped. Run the command again to finish.")
+        tell("gradekit: stopped. Run the command again to finish.")
         return 130
     return 2
 
@@ -47,12 +48,6 @@ def _options(arguments: Sequence[str] | None) -> Namespace:
         fix = "" if rest[0].startswith("-") else ' Put a name that has spaces in quotes, "like this".'
         top.error(f"unrecognized arguments: {' '.join(rest)}.{fix}")
     return options
-
-
-def _complain(message: str) -> None:
-    from gradekit.cli.progress import tell
-
-    tell(f"gradekit: {message}")
 
 
 def parser() -> ArgumentParser:

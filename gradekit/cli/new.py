@@ -1,6 +1,8 @@
+"""`gradekit new`: a starter assignment."""
+
 from argparse import Namespace
 
-from gradekit.cli.progress import quoted
+from gradekit.cli.messages import quoted
 from gradekit.errors import InputError
 from gradekit.resources import TEMPLATES
 

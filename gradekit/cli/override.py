@@ -1,6 +1,8 @@
+"""`gradekit override`: a mark given by a person."""
+
 from argparse import Namespace
 
-from gradekit.cli.progress import quoted, shown, tell
+from gradekit.cli.messages import quoted, shown, tell
 from gradekit.jobs.override import override
 from gradekit.jobs.summary import called
 from gradekit.jobs.workers import Runner

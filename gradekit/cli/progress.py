@@ -1,14 +1,13 @@
 """Progress on standard error, once a job has proved long: a bar on a terminal, and a line now and then elsewhere."""
 
 import os
-import re
-import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from gradekit.cli.messages import tell
 from gradekit.jobs.workers import Runner
 
 if TYPE_CHECKING:
@@ -17,23 +16,6 @@ if TYPE_CHECKING:
 QUIET_SECONDS = 1.0
 SECONDS_A_LINE = 5.0
 MAX_WORKERS = 8
-
-
-def tell(message: str) -> None:
-    print(shown(message), file=sys.stderr)
-
-
-def shown(text: str) -> str:
-    """Names come from users' files, and a terminal would obey the control characters in them."""
-    return text if text.isprintable() else "".join(c if c.isprintable() or c in "\n\xa0" else " " for c in text)
-
-
-def quoted(path: object) -> str:
-    """As it must be typed in a command."""
-    text = str(path)
-    if re.fullmatch(r"[\w./:@-]+", text.replace(os.sep, "/")):
-        return text
-    return f'"{text}"' if os.name == "nt" else shlex.quote(text)
 
 
 @contextmanager

@@ -1,8 +1,11 @@
+"""`gradekit serve`: the web pages, and how to reach them."""
+
 import sys
 from argparse import Namespace
 from contextlib import ExitStack, closing, suppress
 from ipaddress import ip_address
 
+from gradekit.course.layout import STUDENTS
 from gradekit.errors import InputError
 from gradekit.web.app import create_app
 from gradekit.web.classroom import Classroom
@@ -33,7 +36,7 @@ def _url(host: str, port: int) -> str:
 def _advice(options: Namespace, host: str) -> list[str]:
     lines = ["Open that address to practise."]
     if options.dir:
-        students = options.dir / "instructor" / "students.csv"
+        students = options.dir / STUDENTS
         lines.append(f"A student's own page is that address followed by their link in {students}.")
         lines.append("Submission is closed, and marks are shown." if options.feedback else "Submission is open.")
     if ip_address(host).is_loopback:

@@ -1,3 +1,5 @@
+"""`gradekit solve`: a table's worked solution, or its results as JSON."""
+
 from argparse import Namespace
 
 from msgspec import json

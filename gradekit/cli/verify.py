@@ -1,3 +1,5 @@
+"""`gradekit verify`: how simulated students fare, against each aim."""
+
 from argparse import Namespace
 
 from gradekit.cli.progress import terminal_runner

@@ -65,11 +65,6 @@ class DataTable:
             self._columns[at] = self._read(at)
         return self._columns[at]
 
-    def xy(self) -> tuple[list[mpq], list[mpq]]:
-        """The columns x and y, else the first and the second."""
-        named = self.position("x") is not None and self.position("y") is not None
-        return (self.column("x"), self.column("y")) if named else (self.column(0), self.column(1))
-
     def check_no_totals(self) -> None:
         for row in self._rows[-3:]:
             labelled = any(cell == "∑" or _TOTAL.fullmatch(heading(cell)) for cell in row.cells)

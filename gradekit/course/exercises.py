@@ -96,7 +96,7 @@ def find_stories(name: str, design: str, folder: Path | None) -> dict[str, Story
     suitable = {key: story for key, story in _built_in_stories().items() if story.law(design)}
     if not name:
         return suitable
-    for path in (folder / name, folder / f"{name}.toml", folder / "stories" / f"{name}.toml") if folder else ():
+    for path in story_files(name, folder) if folder else ():
         is_named = name.lower() not in _built_in_stories() or path.parent.name == "stories"
         if is_named and path.suffix.lower() == ".toml" and path.is_file():
             return {name: _suited(read_story(path), design, path)}
@@ -146,3 +146,8 @@ def _built_in_files() -> list[Path]:
 @cache
 def _built_in_stories() -> dict[str, Story]:
     return {path.stem: read_story(path) for path in sorted(EXERCISES.glob("stories/*.toml"))}
+
+
+def story_files(name: str, folder: Path) -> tuple[Path, ...]:
+    """Where an instructor's own story is looked for."""
+    return folder / name, folder / f"{name}.toml", folder / "stories" / f"{name}.toml"

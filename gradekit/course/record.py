@@ -11,13 +11,13 @@ from typing import Any, Self
 
 from msgspec import json
 
+from gradekit.course.layout import RECORD
 from gradekit.course.model import Assignment
 from gradekit.course.people import Submission
 from gradekit.course.record_types import FORMAT, SCHEMA, Edition, Issue, Member, Override, Receipt
 from gradekit.course.variants import Variant
 from gradekit.errors import InputError
 
-FILE_NAME = "gradekit.db"
 _PATIENCE = 60  # seconds to wait for another writer
 _ISSUES = "SELECT student, attempt, code, folder, edition FROM variants"
 
@@ -25,10 +25,10 @@ _ISSUES = "SELECT student, attempt, code, folder, edition FROM variants"
 class Record:
     def __init__(self, folder: Path | str, *, create: bool = False) -> None:
         self.folder = Path(folder)
-        self._path, self._lock = self.folder / FILE_NAME, RLock()
+        self._path, self._lock = self.folder / RECORD, RLock()
         if not create and not self._path.is_file():
             problem = (
-                "This is a file, not a class's folder." if self.folder.is_file() else f"There is no {FILE_NAME} here."
+                "This is a file, not a class's folder." if self.folder.is_file() else f"There is no {RECORD} here."
             )
             raise InputError(problem, file=folder, fix="Name first the folder that `gradekit generate --out` made.")
         with self._explained():
@@ -153,11 +153,8 @@ class Record:
             self._db.executemany("INSERT INTO printed VALUES (?, ?)", stamps.items())
 
     def _run(self, query: str, *values: object) -> list[Any]:
-        with self._lock:
-            try:
-                return self._db.execute(query, values).fetchall()
-            except sqlite3.DatabaseError as error:
-                raise self._failure(error) from error
+        with self._lock, self._explained():
+            return self._db.execute(query, values).fetchall()
 
     def _check_format(self, create: bool) -> None:
         if create:
@@ -175,16 +172,10 @@ class Record:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            raise self._failure(error) from error
-
-    def _failure(self, error: sqlite3.DatabaseError) -> InputError:
-        is_passing = isinstance(error, sqlite3.OperationalError)
-        fix = "Check that the disk has room and can be written, and try again."
-        return InputError(
-            f"The record cannot be used: {error}.",
-            file=self._path,
-            fix=fix if is_passing else "Restore it from a copy.",
-        )
+            fix = "Restore it from a copy."
+            if isinstance(error, sqlite3.OperationalError):
+                fix = "Check that the disk has room and can be written, and try again."
+            raise InputError(f"The record cannot be used: {error}.", file=self._path, fix=fix) from error
 
 
 def own_templates(assignment_path: Path) -> Path | None:

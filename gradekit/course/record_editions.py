@@ -2,7 +2,6 @@
 
 import tomllib
 from collections.abc import Iterator
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +10,10 @@ from msgspec.structs import replace
 
 from gradekit.course.assignments import build_assignment, load_assignment
 from gradekit.course.changes import check_change
-from gradekit.course.exercises import exercise_fields, find_exercise
+from gradekit.course.exercises import exercise_fields, find_exercise, story_files
 from gradekit.course.model import Assignment
 from gradekit.course.record import Record
-from gradekit.course.record_types import Edition
+from gradekit.course.record_types import Edition, digest
 from gradekit.course.schema import read_toml
 from gradekit.course.text import read_text
 from gradekit.errors import InputError, located
@@ -40,10 +39,6 @@ def current_edition(record: Record, path: Path) -> tuple[int, Edition]:
     return number + 1, msgspec.json.decode(stored, type=Edition)  # as later runs will read it, to the byte
 
 
-def digest(*pieces: object) -> str:
-    return blake2b(msgspec.json.encode(pieces), digest_size=12).hexdigest()
-
-
 def _side_files(path: Path) -> str:
     try:
         files = [file for entry in read_toml(path)["exercise"] for file in _named_in(entry, path.parent)]
@@ -58,7 +53,7 @@ def _named_in(entry: dict[str, Any], folder: Path) -> Iterator[Path]:
         exercise_fields(exercise, included)
     yield from included
     if story := entry.get("story"):
-        yield from (folder / story, folder / f"{story}.toml", folder / "stories" / f"{story}.toml")
+        yield from story_files(story, folder)
     if data := entry.get("data"):
         yield folder / data
 

@@ -1,5 +1,7 @@
 """What the record holds, and how its SQLite file is laid out."""
 
+from hashlib import blake2b
+
 from msgspec import Struct, json
 
 from gradekit.course.model import Assignment
@@ -112,3 +114,7 @@ def _mark(kept: _Kept) -> Mark:
     points, most = Rational(kept.points), Rational(kept.max_points)
     judgement = Judgement(kept.verdict, points / most if most else ZERO, kept.notes, kept.mistakes)
     return Mark(kept.typed, judgement, points, most)
+
+
+def digest(*pieces: object) -> str:
+    return blake2b(json.encode(pieces), digest_size=12).hexdigest()

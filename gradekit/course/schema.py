@@ -53,14 +53,10 @@ def read_toml(path: Path) -> Fields:
         raise InputError(f"{problem}.", file=path, place=place.rstrip(")"), fix=fix) from None
     except RecursionError:
         raise InputError("Lists or tables are nested too deeply.", file=path) from None
-    check_format(fields.get("format", FORMAT), path)
-    return fields
-
-
-def check_format(version: object, file: object) -> None:
-    if version != FORMAT:
+    if (version := fields.get("format", FORMAT)) != FORMAT:
         problem = f"This is format {version}, and this gradekit reads format {FORMAT}."
-        raise InputError(problem, file=file, fix="Install a newer gradekit.")
+        raise InputError(problem, file=path, fix="Install a newer gradekit.")
+    return fields
 
 
 def convert(fields: object, kind: type[Record]) -> Record:

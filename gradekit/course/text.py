@@ -55,3 +55,14 @@ def safe_name(text: str) -> str:
     name = name.encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
     name = re.sub(r"\.{2,}", ".", name).lstrip(" .@-").rstrip(" .")
     return f"_{name}" if not name or _DEVICE.match(name) else name
+
+
+def unused_name(text: str, taken: set[str]) -> str:
+    """A file name that is new even where letter case does not count. It is added to `taken`."""
+    stem = name = safe_name(text)
+    number = 1
+    while name.casefold() in taken:
+        number += 1
+        name = f"{stem}-{number}"
+    taken.add(name.casefold())
+    return name

@@ -33,7 +33,7 @@ def workbook_rows(data: bytes) -> Iterator[list[str]]:
         raise InputError(problem, fix="Save it again as .xlsx or CSV, without a password.") from None
 
 
-def unpacked(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+def read_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     """No more than the entry's stated size, which only these two methods let us keep to."""
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise zipfile.BadZipFile("unusual compression")
@@ -64,7 +64,7 @@ def _check_size(data: bytes) -> None:
         if sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES:
             raise InputError(f"The workbook unpacks to more than {MAX_UNPACKED_BYTES // MB} MB.", fix=fix)
         for entry in entries:
-            xml = unpacked(archive, entry)
+            xml = read_member(archive, entry)
             if (_ods_area(xml) if entry.filename == "content.xml" else _xlsx_area(xml)) > MAX_CELLS:
                 raise InputError(f"A sheet spreads over more than {MAX_CELLS:,} cells.", fix=fix)
 

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from gradekit.course.answers import read_answers
 from gradekit.course.handouts import Sheet, read_sheet, self_check
+from gradekit.course.layout import ANSWERS, SHEET_JSON
 from gradekit.course.text import read_text
 from gradekit.course.variants import Marks, plain_code
 from gradekit.errors import InputError
@@ -22,9 +23,9 @@ class Checked(Struct, frozen=True):
 def check(answers: Path | str) -> Checked:
     """Verdicts and hints for an answer file, or for the answers.txt in a folder."""
     path = Path(answers)
-    path = path / "answers.txt" if path.is_dir() else path
+    path = path / ANSWERS if path.is_dir() else path
     text = read_text(path)
-    sheet = read_sheet(path.with_name("sheet.json"))
+    sheet = read_sheet(path.with_name(SHEET_JSON))
     typed = read_answers(text, sheet.assignment.parts)
     if typed.code and plain_code(typed.code) != plain_code(sheet.variant.code):
         problem = word("jobs.other_variant", sheet.assignment.language, typed=typed.code[:20], code=sheet.variant.code)

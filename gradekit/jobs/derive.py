@@ -4,7 +4,7 @@ from gradekit.course.model import Language, Notation
 from gradekit.errors import InputError, suggest
 from gradekit.maths.printing import latex
 from gradekit.regression.derivations import topics
-from gradekit.regression.derivations.steps import Derivation
+from gradekit.regression.derivations.topics import Derivation
 from gradekit.render.content import Document, Tex
 from gradekit.render.notation import renamed
 from gradekit.render.templating import Templates

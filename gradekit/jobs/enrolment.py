@@ -4,7 +4,6 @@ import re
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from msgspec import Struct, json
@@ -13,9 +12,8 @@ from msgspec.structs import replace
 from gradekit.course.model import Assignment
 from gradekit.course.people import Student
 from gradekit.course.record import Record
-from gradekit.course.record_editions import digest
-from gradekit.course.record_types import Issue, Member
-from gradekit.course.text import safe_name
+from gradekit.course.record_types import Issue, Member, digest
+from gradekit.course.text import unused_name
 from gradekit.course.variants import Variant
 from gradekit.errors import InputError, suggest
 from gradekit.jobs.workers import Runner
@@ -61,14 +59,6 @@ def find_member(members: Iterable[Member], text: str) -> Member:
     raise InputError(
         f'There is no student "{text}".', fix=fix if fix.startswith("Did") else "See students.csv for ids."
     )
-
-
-def unused_name(text: str, taken: set[str]) -> str:
-    """A file name that is new even where letter case does not count. It is added to `taken`."""
-    stem = safe_name(text)
-    name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}").casefold() not in taken)
-    taken.add(name.casefold())
-    return name
 
 
 def drawn(

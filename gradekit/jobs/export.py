@@ -14,16 +14,15 @@ from msgspec.structs import replace
 
 from gradekit.course.assignments import load_assignment, traced_to
 from gradekit.course.issuing import draw_variant
+from gradekit.course.layout import HANDOUTS, MOODLE_ZIP, RECORD, RESULTS
 from gradekit.course.model import Assignment
-from gradekit.course.record import FILE_NAME, Record, own_templates
+from gradekit.course.record import Record, own_templates
 from gradekit.course.record_editions import current_edition
 from gradekit.course.variants import Variant
 from gradekit.errors import InputError, located, suggest
 from gradekit.jobs.generate import MAX_COUNT, generate, mistake_warnings
-from gradekit.jobs.printing import HANDOUTS
-from gradekit.jobs.printrun import MOODLE_ZIP
 from gradekit.jobs.workers import QUIETLY, Runner
-from gradekit.jobs.workspace import RESULTS, check_not_open, move
+from gradekit.jobs.workspace import check_not_open, move
 from gradekit.lms.export import canvas, gradescope, moodle
 from gradekit.lms.export.autograder import FORMAT, Class, Holder
 from gradekit.lms.export.quiz import Quiz
@@ -109,7 +108,7 @@ def _autograder(path: Path, file: Path, count: int | None, runner: Runner) -> Ex
     if not path.is_dir():
         _check_carried(path, gradescope.marked_parts(load_assignment(path)))
         folder = file.with_name(f"{file.stem}-class")
-        count = count or (None if (folder / FILE_NAME).exists() else DEFAULT_COUNT)
+        count = count or (None if (folder / RECORD).exists() else DEFAULT_COUNT)
         notes += generate(path, folder, count=count, runner=runner).notes
         notes.append(note("export.handouts", folder=folder / HANDOUTS))
     issued = _class(folder)
@@ -155,11 +154,11 @@ def _check_request(to: str, count: int | None) -> None:
 
 def _check_target(source: Path, file: Path, suffix: str) -> None:
     fix, place = f"Give --out another name, such as quiz{suffix}.", file.resolve()
-    if place == source.resolve() or file.name == FILE_NAME or (file.exists() and file.suffix.lower() != suffix):
+    if place == source.resolve() or file.name == RECORD or (file.exists() and file.suffix.lower() != suffix):
         raise InputError("An export will not take the place of this.", file=file, fix=fix)
     if file.is_dir() or any(map(Path.is_file, place.parents)):
         raise InputError("No file can be written here.", file=file, fix=fix)
-    for folder in (folder for folder in place.parents if (folder / FILE_NAME).is_file()):
+    for folder in (folder for folder in place.parents if (folder / RECORD).is_file()):
         if any(place.is_relative_to(folder / own) for own in (HANDOUTS, RESULTS, MOODLE_ZIP)):
             raise InputError("An export holds every answer, and what is here goes to students.", file=file, fix=fix)
     check_not_open([file])

@@ -12,18 +12,19 @@ from pathlib import Path
 from msgspec import Struct, json
 
 from gradekit.course.assignments import load_assignment, traced_to
+from gradekit.course.layout import HANDOUTS, INSTRUCTOR, RECORD, RESULTS
 from gradekit.course.model import Assignment
 from gradekit.course.people import Student
-from gradekit.course.record import FILE_NAME, Record, own_templates
+from gradekit.course.record import Record, own_templates
 from gradekit.course.record_editions import current_edition
 from gradekit.course.record_types import Issue, Member
 from gradekit.course.variants import Variant
 from gradekit.errors import InputError, located, suggest
 from gradekit.jobs.enrolment import Wanted, drawn, enrolled, find_member
-from gradekit.jobs.printing import FORMATS, HANDOUTS, Press
+from gradekit.jobs.printing import FORMATS, Press
 from gradekit.jobs.printrun import PrintRun
 from gradekit.jobs.workers import QUIETLY, Runner
-from gradekit.jobs.workspace import RESULTS, flag_results, move, workspace
+from gradekit.jobs.workspace import flag_results, move, workspace
 from gradekit.lms.roster import Roster, read_roster
 from gradekit.notes import Note, note
 
@@ -56,14 +57,14 @@ def generate(
     _check_request(folder, roster is not None, count, formats)
     people = read_roster(Path(roster)) if roster is not None else _numbered(count or 0)
     with workspace(folder, runner.tell) as stage, traced_to(path):
-        is_first = not (folder / FILE_NAME).exists()
+        is_first = not (folder / RECORD).exists()
         with Record(stage if is_first else folder, create=is_first) as record:
             job = _Job(record, path, folder, stage, runner)
             job.enrol(people, resit, unnamed=roster is None)
             run = job.prepare(formats, solutions)
             job.save()
         if is_first:
-            move(stage / FILE_NAME, folder / FILE_NAME)
+            move(stage / RECORD, folder / RECORD)
         files = run.publish()
     new = tuple(job.issues[len(job.issues) - len(job.variants) :])
     return Generated(folder, job.edition.assignment, tuple(job.issues), new, run.written, files, tuple(job.notes))
@@ -135,7 +136,7 @@ class _Job:
 
 
 def _check_request(folder: Path, has_roster: bool, count: int | None, formats: Collection[str]) -> None:
-    is_issued = (folder / FILE_NAME).exists()
+    is_issued = (folder / RECORD).exists()
     if (has_roster and count is not None) or not (has_roster or count is not None or is_issued):
         raise InputError("Say whom the sheets are for.", fix="Give either --roster FILE or --count N.")
     if count is not None and not 1 <= count <= MAX_COUNT:
@@ -144,10 +145,10 @@ def _check_request(folder: Path, has_roster: bool, count: int | None, formats: C
         raise InputError(f'There is no format "{name}".', fix=suggest(name, [*FORMATS, "none"]))
     if folder.is_file():
         raise InputError("This is a file, not a folder.", file=folder, fix="Give --out the name of a new folder.")
-    for path in (folder / name for name in (HANDOUTS, "instructor", RESULTS)):
-        if (path.is_file() or any(path.glob("*"))) and not (folder / FILE_NAME).exists():
-            problem = f"This is already in use, and there is no {FILE_NAME} beside it."
-            raise InputError(problem, file=path, fix=f"Give --out a new folder, or put the class's {FILE_NAME} back.")
+    for path in (folder / name for name in (HANDOUTS, INSTRUCTOR, RESULTS)):
+        if (path.is_file() or any(path.glob("*"))) and not is_issued:
+            problem = f"This is already in use, and there is no {RECORD} beside it."
+            raise InputError(problem, file=path, fix=f"Give --out a new folder, or put the class's {RECORD} back.")
 
 
 def _check_same_homework(record: Record, path: Path) -> None:

@@ -7,32 +7,37 @@ from pathlib import Path
 from msgspec import Struct
 
 from gradekit.course.assignments import traced_to
+from gradekit.course.layout import (
+    GRADEBOOK,
+    INSTRUCTOR,
+    INSTRUCTOR_FILES,
+    RECORD,
+    REPORT,
+    RESULT_FILES,
+    RESULTS,
+    REVIEW,
+)
 from gradekit.course.model import Assignment
 from gradekit.course.people import Skipped
-from gradekit.course.record import FILE_NAME, Record
+from gradekit.course.record import Record
 from gradekit.course.record_editions import current_edition
+from gradekit.course.text import unused_name
 from gradekit.errors import InputError
 from gradekit.jobs import results as files
 from gradekit.jobs.copying import Copy, find_copies
-from gradekit.jobs.enrolment import unused_name
 from gradekit.jobs.intake import Intake
 from gradekit.jobs.leftovers import leftovers, save_leftovers, still_open
-from gradekit.jobs.review import REVIEW, hand_back, read_review, review_rows, typed_so_far
+from gradekit.jobs.review import hand_back, read_review, review_rows, typed_so_far
 from gradekit.jobs.scoring import Result, Scored, Scorer
 from gradekit.jobs.summary import class_report
 from gradekit.jobs.workers import QUIETLY, Runner
-from gradekit.jobs.workspace import RESULTS, check_not_open, flag_results, put, workspace
+from gradekit.jobs.workspace import check_not_open, flag_results, put, workspace
 from gradekit.lms.directory import Directory
 from gradekit.lms.gradebook import Gradebook, read_gradebook
 from gradekit.lms.submissions import read_submissions
 from gradekit.notes import Note, note
 
-_OWN_FILES = {
-    RESULTS,
-    *(f"{RESULTS}/{name}" for name in files.FILES),
-    "instructor",
-    *(f"instructor/{name}" for name in ("key.csv", "students.csv", "solutions", "print", "moodle-handouts.zip")),
-}
+_OWN_FILES = {INSTRUCTOR, *INSTRUCTOR_FILES, RESULTS, *(f"{RESULTS}/{name}" for name in RESULT_FILES)}
 
 
 class Graded(Struct, frozen=True):
@@ -69,7 +74,7 @@ def grade(
         raise InputError("--column names a column of the gradebook.", fix="Add --gradebook FILE.")
     with Record(folder) as record, workspace(record.folder, runner.tell) as stage:
         results = record.folder / RESULTS
-        check_not_open([results / name for name in files.FILES])
+        check_not_open([results / name for name in RESULT_FILES])
         job = _Job(record, stage, runner)
         book = job.take_in(paths, Path(gradebook) if gradebook else None, column, dismiss)
         scored = job.score(feedback)
@@ -105,7 +110,7 @@ class _Job:
         record, assignment, members = self.record, self.assignment, self.record.members()
         directory = Directory(member.student for member in members if member.token and (paths or gradebook))
         book = read_gradebook(gradebook, directory, title=assignment.title, column=column) if gradebook else None
-        typed_so_far(record.folder / RESULTS / REVIEW)
+        typed_so_far(record.folder / RESULTS / REVIEW)  # refuses a damaged table while nothing has changed
         reviews = {path: read_review(path) for path in paths}
         intake = Intake(record, members)
         ever_asked = {part: None for edition in self.editions.values() for part in edition.assignment.parts}
@@ -147,14 +152,14 @@ class _Job:
         files.write_grades(stage, assignment, scored)
         if book:
             self.notes += files.write_gradebook(stage, assignment, book, marked).notes
-        elif (record.folder / RESULTS / files.GRADEBOOK).exists():
+        elif (record.folder / RESULTS / GRADEBOOK).exists():
             self.notes.append(note("jobs.gradebook_removed"))
         if feedback:
             self.notes += files.write_feedback_zip(stage, assignment, marked, book)
         if typed := self._write_review(marked):
             self.notes.append(note("jobs.review_waiting", count=typed, file=record.folder / RESULTS / REVIEW))
         report = class_report(assignment, record.templates, scored, self.skipped, self.leftovers, copies, self.notes)
-        put(stage / files.REPORT, report.encode())
+        put(stage / REPORT, report.encode())
         return copies
 
     def _write_review(self, marked: list[Result]) -> int:
@@ -177,7 +182,7 @@ def _refuse_own_files(paths: list[Path]) -> None:
     """A class's key, marks and feedback would pass for its students' answers, and replace them."""
     for path in paths:
         whole = path.resolve()
-        home = next((folder for folder in whole.parents if (folder / FILE_NAME).is_file()), None)
+        home = next((folder for folder in whole.parents if (folder / RECORD).is_file()), None)
         inside = "/".join(whole.relative_to(home).parts[:2]) if home else ""
         if inside in _OWN_FILES:
             fix = "Give only what students handed in. To mark it on purpose, copy it out of the class's folder."

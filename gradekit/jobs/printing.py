@@ -8,6 +8,7 @@ from msgspec import Struct, json
 
 from gradekit.course.handouts import SHEET_FORMAT, Sheet, part_facts, public_assignment, public_variant
 from gradekit.course.keys import key
+from gradekit.course.layout import ANSWERS, HANDOUTS, SHEET_JSON, SOLUTIONS
 from gradekit.course.model import Assignment
 from gradekit.course.people import Student
 from gradekit.course.tables import csv_bytes
@@ -21,8 +22,6 @@ from gradekit.render.html import html_page
 from gradekit.render.papers import Papers, Printer
 
 FORMATS = ("pdf", "html")
-ANSWERS = "answers.txt"
-HANDOUTS, SOLUTIONS = "handouts", "instructor/solutions"
 
 
 class Order(Struct, frozen=True):
@@ -62,7 +61,7 @@ class Press(Struct, frozen=True, dict=True):
     def file_names(self) -> tuple[str, ...]:
         """Those of every hand-out, besides the sheet itself."""
         tables = [f"{task.id}.csv" for task in self.assignment.tasks if task.exercise.design]
-        return (ANSWERS, "sheet.json", *tables)
+        return (ANSWERS, SHEET_JSON, *tables)
 
     def handouts(self, orders: Sequence[Order]) -> list[list[str]]:
         """Write each order's files, and give its key."""
@@ -107,7 +106,7 @@ class Press(Struct, frozen=True, dict=True):
             },
             "sheet.pdf": lambda: _pdf(papers.sheet()),
             "sheet.html": lambda: sheet_form(papers).encode(),
-            "sheet.json": lambda: self._sheet_json(papers),
+            SHEET_JSON: lambda: self._sheet_json(papers),
             ANSWERS: lambda: papers.answer_file().encode(),
         }
 

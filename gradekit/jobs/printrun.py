@@ -6,20 +6,17 @@ from itertools import chain
 from pathlib import Path
 
 from gradekit.course.answers import is_untouched
+from gradekit.course.layout import ANSWERS, HANDOUTS, INSTRUCTOR_FILES, KEY, MOODLE_ZIP, PRINT, SOLUTIONS, STUDENTS
 from gradekit.course.record import Record
-from gradekit.course.record_editions import digest
-from gradekit.course.record_types import Issue, Member
+from gradekit.course.record_types import Issue, Member, digest
 from gradekit.course.tables import csv_bytes
-from gradekit.course.text import read_text
+from gradekit.course.text import read_text, unused_name
 from gradekit.errors import InputError
-from gradekit.jobs.enrolment import unused_name
-from gradekit.jobs.printing import ANSWERS, FORMATS, HANDOUTS, SOLUTIONS, Bundle, Order, Press
+from gradekit.jobs.printing import FORMATS, Bundle, Order, Press
 from gradekit.jobs.workers import Runner
 from gradekit.jobs.workspace import check_not_open, move, put
 from gradekit.lms.uploads import write_moodle_handouts
 
-STUDENTS, KEY, MOODLE_ZIP = "instructor/students.csv", "instructor/key.csv", "instructor/moodle-handouts.zip"
-PRINT = "instructor/print"
 MAX_BUNDLE = 300  # sheets in one PDF
 
 
@@ -52,7 +49,7 @@ class PrintRun:
         if self._is_due(KEY):
             rows = ([issue.student, issue.code, *key] for issue, key in zip(self._issues, keys, strict=True))
             self._table(KEY, ["student", "variant", *self._press.assignment.parts], rows)
-        list(keys)
+        list(keys)  # the hand-outs are written only as their keys are taken
         if self._is_due(STUDENTS):
             self._table(STUDENTS, ["student", "name", "group", "folder", "variant", "link"], self._student_rows())
         by_folder = {order.folder: order for order in orders}
@@ -78,7 +75,7 @@ class PrintRun:
             if (self._stage / path).exists():
                 move(self._stage / path, self._folder / path)
         self._save(self._new)
-        paths = (self._folder / path for path in (STUDENTS, KEY, PRINT, SOLUTIONS, MOODLE_ZIP))
+        paths = (self._folder / path for path in INSTRUCTOR_FILES)
         return tuple(filter(Path.exists, paths))
 
     def _save(self, stamps: dict[str, str]) -> None:

@@ -4,14 +4,24 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+from gradekit.course.layout import (
+    FEEDBACK,
+    FEEDBACK_ZIP,
+    GRADEBOOK,
+    GRADES,
+    OUT_OF_DATE,
+    RESULT_FILES,
+    REVIEW,
+    WORKBOOK,
+)
 from gradekit.course.model import Assignment
 from gradekit.course.people import Student
 from gradekit.course.tables import csv_bytes
 from gradekit.course.variants import Marks
 from gradekit.errors import InputError
-from gradekit.jobs.review import HEADER, REVIEW
-from gradekit.jobs.scoring import FEEDBACK, Result, Scored
-from gradekit.jobs.workspace import OUT_OF_DATE, move, put
+from gradekit.jobs.review import HEADER
+from gradekit.jobs.scoring import Result, Scored
+from gradekit.jobs.workspace import move, put
 from gradekit.lms.directory import CANVAS
 from gradekit.lms.gradebook import Filled, Gradebook, Score
 from gradekit.lms.uploads import Feedback, marks_workbook, write_feedback
@@ -19,11 +29,6 @@ from gradekit.maths.numbers import ZERO, Rational
 from gradekit.notes import Note
 from gradekit.render.messages import as_json, message, points_text, verdict_name
 from gradekit.render.words import word
-
-GRADES, WORKBOOK, GRADEBOOK, REPORT, FEEDBACK_ZIP = (
-    "grades.csv", "grades.xlsx", "gradebook.csv", "report.html", "feedback.zip",
-)  # fmt: skip
-FILES = (REVIEW, FEEDBACK, FEEDBACK_ZIP, GRADEBOOK, WORKBOOK, REPORT, GRADES)  # in the order of their arrival
 
 
 def max_score(assignment: Assignment) -> Rational:
@@ -74,7 +79,7 @@ def publish(stage: Path, results: Path) -> tuple[Path, ...]:
 
     The review table may hold typed marks, so it is replaced in one step and is never away.
     """
-    old = [name for name in reversed(FILES) if (results / name).exists()]
+    old = [name for name in reversed(RESULT_FILES) if (results / name).exists()]
     leaving = [name for name in old if name != REVIEW or not (stage / name).exists()]
     try:
         for name in leaving:
@@ -83,7 +88,7 @@ def publish(stage: Path, results: Path) -> tuple[Path, ...]:
         for path in (stage / "old").glob("*"):
             move(path, results / path.name)
         raise
-    new = [name for name in FILES if (stage / name).exists()]
+    new = [name for name in RESULT_FILES if (stage / name).exists()]
     for name in new:
         move(stage / name, results / name)
     (results / OUT_OF_DATE).unlink(missing_ok=True)

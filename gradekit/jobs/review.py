@@ -8,7 +8,7 @@ from msgspec import Struct
 from gradekit.course.model import Assignment
 from gradekit.course.people import Skipped
 from gradekit.course.record import Record
-from gradekit.course.record_editions import digest
+from gradekit.course.record_types import digest
 from gradekit.course.tables import MAX_TABLE_BYTES, Table, find_table, rows_of
 from gradekit.course.text import read_bytes
 from gradekit.errors import InputError, located
@@ -20,7 +20,6 @@ from gradekit.maths.numbers import Rational
 from gradekit.notes import note
 from gradekit.render.messages import message
 
-REVIEW = "review.csv"
 HEADER = ("student", "name", "group", "part", "answer", "files", "why", "max_points", "points", "comment", "ref")
 
 

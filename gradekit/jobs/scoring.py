@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from msgspec import Struct
 
 from gradekit.course.changes import causes
+from gradekit.course.layout import FEEDBACK
 from gradekit.course.model import Assignment
 from gradekit.course.people import Student
 from gradekit.course.record import Record
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from gradekit.render.papers import Printer
 
 Status = Literal["marked", "review", "missing"]
-FEEDBACK = "feedback"
 _BY_A_PERSON = ("jobs.overridden", "jobs.reviewed")
 
 

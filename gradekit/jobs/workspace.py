@@ -8,12 +8,10 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 
-from gradekit.course.record import FILE_NAME
+from gradekit.course.layout import OUT_OF_DATE, RECORD, RESULTS
 from gradekit.errors import InputError
 from gradekit.render.words import word
 
-RESULTS = "results"
-OUT_OF_DATE = "OUT-OF-DATE.txt"
 _LOCK, _STAGE = ".gradekit-lock", ".gradekit-unfinished-"
 
 
@@ -30,7 +28,7 @@ def workspace(folder: Path, tell: Callable[[str], None]) -> Iterator[Path]:
             yield stage
         finally:
             shutil.rmtree(stage, ignore_errors=True)
-            if not (folder / FILE_NAME).exists():
+            if not (folder / RECORD).exists():
                 lock.close()
                 with suppress(OSError):
                     (folder / _LOCK).unlink()

@@ -6,7 +6,7 @@ import re
 import zipfile
 
 from gradekit.course.text import MB
-from gradekit.course.workbooks import ZIP_ERRORS, unpacked
+from gradekit.course.workbooks import ZIP_ERRORS, read_member
 from gradekit.errors import InputError
 
 MAX_DOCUMENT_BYTES = 20 * MB
@@ -54,7 +54,7 @@ def docx_text(data: bytes) -> tuple[str, bool]:
             body = archive.getinfo("word/document.xml")
             if body.file_size > MAX_DOCUMENT_BYTES:
                 raise InputError(f"The document unpacks to more than {MAX_DOCUMENT_BYTES // MB} MB.")
-            xml = unpacked(archive, body).decode(errors="replace")
+            xml = read_member(archive, body).decode(errors="replace")
     except (KeyError, *ZIP_ERRORS):
         raise InputError("This cannot be opened as a Word document.") from None
     runs = _WORD_RAISED.sub(r"\1<\2>\3</\2>", xml)

@@ -10,8 +10,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from gradekit.course.layout import HANDOUTS, RECORD
 from gradekit.course.text import MB, read_bytes
-from gradekit.course.workbooks import ZIP_ERRORS, unpacked
+from gradekit.course.workbooks import ZIP_ERRORS, read_member
 from gradekit.errors import InputError
 
 MAX_ENTRIES = 100_000
@@ -84,7 +85,7 @@ class Unpacker(ExitStack):
         self._bytes += added
         self._counted.add(info)
         try:
-            return unpacked(archive, info)
+            return read_member(archive, info)
         except ZIP_ERRORS:
             raise InputError("The file is damaged, has a password or is packed in an unusual way.") from None
 
@@ -97,8 +98,8 @@ def _files(path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
     for folder, inner, names in os.walk(path):
-        if "gradekit.db" in names:  # our own folder, where the key would pass for a class table
-            inner[:], names = [name for name in inner if name == "handouts"], []
+        if RECORD in names:  # our own folder, where the key would pass for a class table
+            inner[:], names = [name for name in inner if name == HANDOUTS], []
         files = (Path(folder, name) for name in names)
         yield from (file for file in files if file.is_file() or not file.exists())
 

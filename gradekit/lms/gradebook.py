@@ -29,7 +29,6 @@ class Score(NamedTuple):
 class Filled(NamedTuple):
     data: bytes
     notes: tuple[Note, ...]
-    missing: tuple[Student, ...]  # have a score but no row; the notes name them too
 
 
 class Gradebook:
@@ -52,7 +51,7 @@ class Gradebook:
     def fill(self, scores: Mapping[Student, Score]) -> Filled:
         """`scores` is by student of the class, or by a submission's sender. Other rows stay as they are."""
         rows = dict(self._rows_of(list(scores)))
-        missing = tuple(student for student in scores if student not in rows)
+        missing = [student for student in scores if student not in rows]
         locked = {s: row for s, row in rows.items() if self._platform.is_locked(self._column, row)}
         open_rows = {student: row for student, row in rows.items() if student not in locked}
         changes = {row.number: self._cells(row, Score(*scores[student])) for student, row in open_rows.items()}
@@ -61,7 +60,7 @@ class Gradebook:
             *(note("intake.not_in_gradebook", name=student.name or student.id) for student in missing),
             *(note("intake.locked", name=student.name or student.id) for student in locked),
         ]
-        return Filled(with_cells(self._data, changes), tuple(notes), missing)
+        return Filled(with_cells(self._data, changes), tuple(notes))
 
     def _rows_of(self, students: list[Student]) -> Iterator[tuple[Student, Row]]:
         yield from ((s, self._rows[self._people[s.id]]) for s in students if s.id in self._people)

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
 
+from gradekit.course.layout import ANSWERS, SHEET_JSON, beside_answers
 from gradekit.course.people import Skipped, Student, Submission
 from gradekit.course.tables import MAX_TABLE_BYTES
 from gradekit.errors import InputError
@@ -41,7 +42,7 @@ def read_submissions(paths: Iterable[Path], directory: Directory, parts: Collect
 class _Reader:
     def __init__(self, directory: Directory, parts: tuple[str, ...]) -> None:
         self._directory, self._parts = directory, parts
-        self._data_files = {f"{part.rpartition('.')[0]}.csv" for part in parts}
+        self._issued = beside_answers(part.partition(".")[0] for part in parts)
 
     def read(self, path: Path) -> Iterator[Item]:
         with Unpacker() as unpacker:
@@ -54,9 +55,8 @@ class _Reader:
 
     def _without_handouts(self, entries: list[Entry]) -> list[Entry]:
         """What was issued with an answer file is not handed in by lying beside it."""
-        issued = {"sheet.json", "sheet.html", "sheet.pdf", *self._data_files}
-        folders = {entry.path.parent for entry in entries if entry.path.name in ("sheet.json", "answers.txt")}
-        return [entry for entry in entries if entry.path.name not in issued or entry.path.parent not in folders]
+        folders = {entry.path.parent for entry in entries if entry.path.name in (SHEET_JSON, ANSWERS)}
+        return [entry for entry in entries if entry.path.name not in self._issued or entry.path.parent not in folders]
 
     def _sent(self, files: list[tuple[Entry, Sent]]) -> Iterator[Item]:
         """Files from a platform, whose word on the sender is final: none is read as a class table."""
@@ -97,7 +97,7 @@ class _Reader:
                 yield _owned(joined[item.source], entry_or_none)
 
     def _class_table(self, entry: Entry) -> list[Item] | None:
-        if entry.suffix not in (*TABLES, ".txt") or entry.path.name == "answers.txt":
+        if entry.suffix not in (*TABLES, ".txt") or entry.path.name == ANSWERS:
             return None
         try:
             table = find_class_table(entry.read(MAX_TABLE_BYTES), self._parts)
@@ -141,7 +141,7 @@ def _with_attachments(files: dict[str, tuple[PurePosixPath, Submission]]) -> dic
     hosts: dict[object, list[str]] = defaultdict(list)
     for source, (path, item) in files.items():
         if item.answers or item.code:
-            own_folder = len(path.parts) > 2 or path.name == "answers.txt"
+            own_folder = len(path.parts) > 2 or path.name == ANSWERS
             for key in (item.filed_under, path.parent / path.stem, own_folder and path.parent):
                 hosts[key].append(source)
     for source, (path, item) in files.items():

@@ -23,11 +23,6 @@ class Feedback(NamedTuple):
     text: str  # the same as plain text: Canvas shows it under the name of the student's .txt file
 
 
-def zip_bytes(files: Iterable[tuple[str, bytes]]) -> bytes:
-    write_zip(files, out := io.BytesIO())
-    return out.getvalue()
-
-
 def write_zip(files: Iterable[tuple[str, bytes]], out: Path | BinaryIO, programs: Collection[str] = ()) -> None:
     """The same files give the same bytes, on any system and any day."""
     with zipfile.ZipFile(out, "w") as archive:

@@ -98,13 +98,13 @@ def lms_html(document: Document) -> str:
         return _LMS_HTML.fill(document.source)
 
 
-def html_page(document: Document, *, head: str = "", script: str = "", font_url: str = "") -> str:
-    """`head` (HTML) and `script` (JavaScript) are trusted. With `font_url`, MATHS_FONT is linked."""
+def html_page(document: Document, *, head: str = "", script: str = "") -> str:
+    """`head` (HTML) and `script` (JavaScript) are trusted."""
     parts = _page()
     blanks = {
         "language": escape(document.language),
         "title": escape(plain(document.title)),
-        "style": style_sheet(font_url) + document.style.replace("<", "\\3c "),
+        "style": style_sheet() + document.style.replace("<", "\\3c "),
         "head": head,
         "body": html_fragment(document),
         "script": script and f"<script>{script}</script>",
@@ -114,7 +114,7 @@ def html_page(document: Document, *, head: str = "", script: str = "", font_url:
 
 @cache
 def style_sheet(font_url: str = "") -> str:
-    """The CSS that fragments need."""
+    """The CSS that fragments need. Without `font_url`, it holds MATHS_FONT itself."""
     url = font_url or f"data:font/woff2;base64,{b64encode(MATHS_FONT.read_bytes()).decode()}"
     font = f'@font-face {{ font-family: "Gradekit Math"; src: url("{url}") format("woff2"); }}\n'
     return font + (TEMPLATES / "style.css").read_text(encoding="utf-8")

@@ -9,13 +9,14 @@ from time import monotonic
 from markupsafe import Markup
 from msgspec import Struct
 
+from gradekit.course.layout import RESULTS
 from gradekit.course.people import Submission
 from gradekit.course.record import Record
 from gradekit.course.record_types import Member, Receipt
 from gradekit.course.variants import Variant, mark
 from gradekit.errors import InputError
 from gradekit.jobs.standing import latest_answers, standing
-from gradekit.jobs.workspace import RESULTS, flag_results
+from gradekit.jobs.workspace import flag_results
 from gradekit.render.html import html_fragment
 from gradekit.render.papers import Printer
 from gradekit.render.words import word

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from gradekit.course.handouts import self_check
+from gradekit.course.layout import beside_answers
 from gradekit.course.model import Assignment
 from gradekit.course.people import Student, Submission
 from gradekit.course.variants import Mark, Variant, mark, plain_code
@@ -87,7 +88,7 @@ class _Run:
 
     def _read(self, folder: Path) -> Submission:
         """Where files disagree, an answer file's word comes last, and so counts."""
-        handout = {"sheet.json", "sheet.html", "sheet.pdf", *(f"{task.id}.csv" for task in self.assignment.tasks)}
+        handout = beside_answers(task.id for task in self.assignment.tasks)
         with Unpacker() as unpacker:
             entries = [entry for entry in unpacker.entries(folder) if entry.path.name not in handout]
             files = list(self._files(sorted(entries, key=lambda entry: entry.path.name.lower().startswith("answers"))))

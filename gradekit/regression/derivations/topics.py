@@ -3,9 +3,11 @@
 from functools import cache
 from importlib import import_module
 
+from msgspec import Struct
+
 from gradekit.errors import InputError, suggest
+from gradekit.maths.tree import Node
 from gradekit.notes import Note, note
-from gradekit.regression.derivations.steps import Derivation
 
 _MODULES = {  # each has a function named after the topic
     "least-squares": "line",
@@ -16,6 +18,16 @@ _MODULES = {  # each has a function named after the topic
     "through-origin": "line",
 }
 TOPICS = tuple(_MODULES)
+
+
+class Step(Struct, frozen=True):
+    reason: Note
+    formulas: tuple[Node, ...]
+
+
+class Derivation(Struct, frozen=True):
+    title: Note
+    steps: tuple[Step, ...]
 
 
 def title(topic: str) -> Note:

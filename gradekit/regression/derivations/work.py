@@ -9,7 +9,7 @@ from gradekit.maths.tree import Chain
 from gradekit.notes import note
 from gradekit.regression.derivations.convert import to_tree
 from gradekit.regression.derivations.notation import MEANS, Expression, Formula, a, b
-from gradekit.regression.derivations.steps import Step
+from gradekit.regression.derivations.topics import Step
 from gradekit.regression.derivations.written_out import Table
 
 _TABLE_SIZES = (3, 4)
