@@ -1,6 +1,6 @@
 """The error for bad input from an instructor. A student's bad answer is a verdict, never an error."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 
@@ -39,3 +39,9 @@ def suggest(word: str, known: Iterable[str]) -> str:
     if close:
         return f'Did you mean "{names[close[0]]}"?'
     return f"Choose from: {', '.join(names.values())}." if names else ""
+
+
+def check_known(kind: str, names: Iterable[str], known: Collection[str], place: str = "") -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(f'There is no {kind} "{name}".', place=place, fix=suggest(name, known))

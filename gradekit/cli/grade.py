@@ -1,5 +1,6 @@
 """`gradekit grade`: a class's marks, and all that needs the instructor's eye."""
 
+import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from gradekit.cli.progress import terminal_runner
 from gradekit.jobs.grade import Graded, grade
 from gradekit.jobs.summary import called, moved, said
 from gradekit.render.messages import marks_json
+from gradekit.render.report import STATUSES
 from gradekit.render.words import say, word
 
 MAX_LINES = 20  # of a kind that the report lists too
@@ -29,11 +31,11 @@ def run(options: Namespace) -> int:
         )
     for line in _messages(graded):
         tell(line)
-    for line in _summary(graded):
-        tell(line) if options.json else print(shown(line))
-    for result in graded.results if options.json else ():
-        if result.status != "missing":
-            print(json.encode(marks_json(graded.assignment, result.student.id, result.marks)).decode())
+    print(shown("\n".join(_summary(graded))), file=sys.stderr if options.json else sys.stdout)
+    if options.json:
+        for result in graded.results:
+            if result.status != "missing":
+                print(json.encode(marks_json(graded.assignment, result.student.id, result.marks)).decode())
     return 0 if graded.is_complete else 1
 
 
@@ -56,7 +58,7 @@ def _messages(graded: Graded) -> Iterator[str]:
 
 def _summary(graded: Graded) -> Iterator[str]:
     language, counts = graded.assignment.language, Counter(str(result.status) for result in graded.results)
-    statuses = {status: counts[status] for status in ("marked", "review", "missing")}
+    statuses = {status: counts[status] for status in STATUSES}
     skipped = sum(not item.settled for item in (*graded.skipped, *graded.leftovers))
     yield word("jobs.graded", language, **statuses, skipped=skipped)
     yield from _some(["{}: {} ({})".format(*moved(one, language)) for one in graded.results if one.moves], language)

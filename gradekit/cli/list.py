@@ -25,7 +25,8 @@ def _load(name: str) -> Exercise:
 def _details(exercise: Exercise) -> list[str]:
     lines = [in_language(exercise.title, "en"), in_language(exercise.summary, "en"), "", "Parts:"]
     for name, part in exercise.part.items():
-        lines.append(f"  {name:18}{_wanted(exercise, part)}{'  (on request)' * (name in exercise.on_request)}")
+        remark = "  (on request)" if name in exercise.on_request else ""
+        lines.append(f"  {name:18}{_wanted(exercise, part)}{remark}")
     lines += [
         "",
         "Options:",

@@ -29,8 +29,9 @@ def run(options: Namespace) -> None:
 
 
 def _url(host: str, port: int) -> str:
-    name = "localhost" if ip_address(host).is_unspecified else f"[{host}]" if ":" in host else host
-    return f"http://{name}:{port}"
+    if ip_address(host).is_unspecified:
+        host = "localhost"
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def _advice(options: Namespace, host: str) -> list[str]:

@@ -35,4 +35,6 @@ def _line(rate: Rate) -> str:
 def _aim(measure: Measure) -> str:
     if measure.least:
         return f"aim: at least {measure.least * 100:g}%"
-    return "" if measure.most == 1 else f"aim: at most {measure.most * 100:g}%" if measure.most else "aim: none"
+    if measure.most == 1:
+        return ""
+    return f"aim: at most {measure.most * 100:g}%" if measure.most else "aim: none"

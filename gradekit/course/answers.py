@@ -135,9 +135,12 @@ def _lines(text: str, names: PartNames) -> Iterator[str]:
     """The lines, with comments blanked, and with the breaks that an editor lost put back."""
     lines = text.translate(_INVISIBLE).expandtabs(4).rstrip().splitlines()
     for line in lines:
-        whole_comment = len(lines) > 1 and _is_comment(line.strip())
-        for piece in [""] if whole_comment else [line] if _QUOTED.match(line) else _pieces(line, names):
-            yield "" if _is_comment(piece.strip()) else piece
+        if len(lines) > 1 and _is_comment(line.strip()):
+            yield ""
+        elif _QUOTED.match(line):
+            yield line
+        else:
+            yield from ("" if _is_comment(piece.strip()) else piece for piece in _pieces(line, names))
 
 
 def _pieces(line: str, names: PartNames) -> Iterator[str]:

@@ -12,7 +12,7 @@ from gradekit.course.exercises import build_exercise, exercise_fields, find_exer
 from gradekit.course.model import MAX_ROWS, Assignment, Exercise, Language, Notation, Numbers, Places, Share, Task
 from gradekit.course.schema import Fields, convert, read_toml
 from gradekit.course.validation import NAME, check_work, validate
-from gradekit.errors import InputError, located, suggest
+from gradekit.errors import InputError, check_known, located, suggest
 from gradekit.marking.problem import NotNegative, Part, Tolerance
 from gradekit.maths.numbers import exact_text
 from gradekit.regression.designs import COLUMNS, GROUPS
@@ -149,25 +149,23 @@ def _check_lists(task: Task, rows: int) -> None:
 def _exercise(path: Path, changes: Fields) -> Exercise:
     fields = exercise_fields(path)
     settings = [*_Entry.__struct_fields__, *fields.get("option", ()), *Exercise.__struct_fields__]
-    for key in changes.keys() - settings:
+    if unknown := changes.keys() - settings:
+        key = min(unknown)
         fix = "Move it above the first [[exercise]]." if key in _File.__struct_fields__ else suggest(key, settings)
         raise InputError(f'There is no setting "{key}".', fix=fix)
     with located(path):
         validate(exercise := build_exercise(fields, {}))
     if changes:
         validate(exercise := build_exercise(fields, changes))
-        for name in changes.get("part", {}).keys() - exercise.part.keys():
-            raise InputError(f'There is no part "{name}".', place="part", fix=suggest(name, exercise.part))
+        check_known("part", changes.get("part", ()), exercise.part, "part")
     return exercise
 
 
 def _asked_parts(exercise: Exercise, entry: _Entry, file: _File) -> dict[str, Part]:
     asked = [name for name in exercise.parts if name not in exercise.on_request] if entry.ask is None else entry.ask
     points = entry.points if isinstance(entry.points, dict) else {}
-    for place, names in (("ask", asked), ("points", list(points))):
-        for name in names:
-            if name not in exercise.parts:
-                raise InputError(f'There is no part "{name}".', place=place, fix=suggest(name, exercise.parts))
+    check_known("part", asked, exercise.parts, "ask")
+    check_known("part", points, exercise.parts, "points")
     if not asked:
         raise InputError("No part is asked.", place="ask", fix="Name some, or remove the line to ask them all.")
     each = entry.points if isinstance(entry.points, float) else None

@@ -19,7 +19,8 @@ def check_change(issued: Assignment, new: Assignment) -> None:
         raise InputError("The seed has changed, but the sheets are already issued.", place="seed", fix=_FIX)
     tasks = {task.id: task for task in issued.tasks}
     for task in new.tasks:
-        for problem in _refusals(tasks[task.id], task) if task.id in tasks else ["This exercise is new"]:
+        problem = next(_refusals(tasks[task.id], task), "") if task.id in tasks else "This exercise is new"
+        if problem:
             raise InputError(f"{problem}, but the sheets are already issued.", place=f'exercise "{task.id}"', fix=_FIX)
 
 
@@ -27,13 +28,14 @@ def causes(old: Assignment, new: Assignment, part: str) -> list[str]:
     """The settings behind a part, given by its full name, whose change can move its mark."""
     if part not in new.parts or part not in old.parts:
         return ["ask"]
-    (was, is_), (before, after) = (old.parts[part], new.parts[part]), (_task_of(one, part) for one in (old, new))
+    was, now = old.parts[part], new.parts[part]
+    before, after = old.task_of(part), new.task_of(part)
     changed = {
-        "points": was.points != is_.points,
-        "tolerance": was.tolerance != is_.tolerance,
+        "points": was.points != now.points,
+        "tolerance": was.tolerance != now.tolerance,
         "decimals": before.decimals != after.decimals,
         "follow_through": old.follow_through != new.follow_through,
-        "exercise": _key(before, was) != _key(after, is_),
+        "exercise": _key(before, was) != _key(after, now),
     }
     return [name for name, has_changed in changed.items() if has_changed]
 
@@ -72,10 +74,6 @@ def _drawing(task: Task) -> dict[str, object]:
 def _laws(story: Story) -> object:
     variables = [replace(one, name="", unit="", per="") for one in (story.x, story.y, story.z) if one]
     return variables, story.line, story.root, story.origin
-
-
-def _task_of(assignment: Assignment, part: str) -> Task:
-    return next(task for task in assignment.tasks if task.id == part.partition(".")[0])
 
 
 def _key(task: Task, part: Part) -> object:

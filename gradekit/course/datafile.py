@@ -140,7 +140,7 @@ def _header_and_body(rows: list[Row]) -> tuple[Row, list[Row]]:
     named = [at for at in range(start) if not counts[at] and sum(map(bool, rows[at].cells)) >= min(2, counts[start])]
     if named:
         has_units = len(named) > 1 and _are_units(rows[named[-1]], rows[named[-2]])
-        return rows[named[-1 - has_units]], rows[named[-1] + 1 :]
+        return rows[named[-2 if has_units else -1]], rows[named[-1] + 1 :]
     body = list(dropwhile(lambda row: not any(map(_is_number, row.cells)), rows))
     return Row(0, [""] * min(len(row.cells) for row in rows[start : start + 2])), body
 

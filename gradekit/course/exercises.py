@@ -64,7 +64,8 @@ def build_exercise(fields: Fields, changes: Fields) -> Exercise:
             raise InputError(f'"{value}" is not one of the choices.', place=name, fix=suggest(value, options[name]))
         fields = merged(fields, options[name][value])
     exercise = convert(merged(fields, {key: new for key, new in changes.items() if key not in options}), Exercise)
-    for name in exercise.via.keys() - exercise.quantity.keys():
+    if unknown := exercise.via.keys() - exercise.quantity.keys():
+        name = min(unknown)
         raise InputError(f'"{name}" is not a quantity.', place="via", fix=suggest(name, exercise.quantity))
     quantities = {name: _quantity(exercise, name) for name in exercise.quantity}
     return replace(exercise, quantity=quantities, part={name: _part(exercise, name) for name in exercise.parts})

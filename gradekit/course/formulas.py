@@ -143,10 +143,8 @@ class _Shapes:
         return NUMBER
 
     def call(self, node: Call, rows: frozenset[str]) -> Shape:
-        name, shapes = (
-            node.name,
-            tuple(self.of(one, rows | {"i"} if node.name == "mean" else rows) for one in node.arguments),
-        )
+        name = node.name
+        shapes = tuple(self.of(one, rows | {"i"} if name == "mean" else rows) for one in node.arguments)
         first = shapes[0]
         if name in _ONLY_PRINTED:
             raise InputError(f"{name}(...) can be printed, but not worked out.", fix="Write its formula in full.")

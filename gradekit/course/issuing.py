@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import blake2b
+from math import ceil, floor
 from time import thread_time
 
 from numpy.random import Generator, default_rng
@@ -93,9 +94,10 @@ def _inputs(task: Task, story: str, random: Generator) -> dict[str, Value]:
         _check_size((low, high))
         if low > high:
             raise Undefined("pick needs its lower end first")
-        if -(-low // 1) > high // 1:
+        first, last = ceil(low), floor(high)
+        if first > last:
             return rounded((low + high) / 2, 4)
-        return Rational(int(random.integers(int(-(-low // 1)), int(high // 1) + 1)))
+        return Rational(int(random.integers(int(first), int(last) + 1)))
 
     for name, text in exercise.given.items():
         with _evaluating("given", name):
@@ -114,7 +116,8 @@ def _check_printable(name: str, value: Value) -> None:
 
 def _check(task: Task, problem: Problem) -> None:
     """An instructor's own table need not meet the conditions, but it must have answers."""
-    for name, condition in () if task.data else task.exercise.condition.items():
+    conditions = {} if task.data else task.exercise.condition
+    for name, condition in conditions.items():
         with _evaluating("condition", name):
             if task.model.route(condition).value(problem.exact) <= 0:
                 fix = "Loosen it, or try another n or story."

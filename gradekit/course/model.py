@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from gradekit.marking.problem import Part
+from gradekit.maths.numbers import ZERO, Rational
 from gradekit.regression.quantities import Model, Quantity, Text
 from gradekit.regression.stories import Story
 
@@ -60,6 +61,10 @@ class Task(Struct, frozen=True, omit_defaults=True, dict=True):
     def model(self) -> Model:
         return Model(self.exercise.quantity)
 
+    @property
+    def max_score(self) -> Rational:
+        return worth(*self.exercise.part.values())
+
     def full_name(self, part: str) -> str:
         return f"{self.id}.{part}"
 
@@ -78,7 +83,20 @@ class Assignment(Struct, frozen=True, omit_defaults=True, dict=True):
         """Every part, by its full name."""
         return {task.full_name(name): part for task in self.tasks for name, part in task.exercise.part.items()}
 
+    @property
+    def max_score(self) -> Rational:
+        return worth(*self.parts.values())
+
+    def task_of(self, part: str) -> Task:
+        """The exercise of a part, given by its full name."""
+        return next(task for task in self.tasks if task.id == part.partition(".")[0])
+
 
 def in_language(text: Text, language: str) -> str:
     """The wording in this language, or else in any that the author gave."""
     return text if isinstance(text, str) else text.get(language) or next(iter(text.values()), "")
+
+
+def worth(*parts: Part) -> Rational:
+    """Their points together, exactly as written."""
+    return sum((Rational(str(part.points)) for part in parts), ZERO)

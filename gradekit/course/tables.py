@@ -131,12 +131,14 @@ def separator_of(lines: Iterable[str]) -> str:
 def _regularity(lines: list[str], separator: str) -> int:
     """How well the separator cuts the lines into a header and rows of its width."""
     widths = [line.count(separator) + 1 for line in lines]
-    scores = (
-        sum(3 if width == top else 2 if 1 < width < top else -1 for width in widths[start:])
-        for start, top in enumerate(widths)
-        if top > 1
-    )
+    scores = (sum(_fit(width, top) for width in widths[start:]) for start, top in enumerate(widths) if top > 1)
     return max((max(score, 1) for score in scores), default=0)
+
+
+def _fit(width: int, header_width: int) -> int:
+    if width == header_width:
+        return 3
+    return 2 if 1 < width < header_width else -1
 
 
 def csv_bytes(rows: Iterable[Iterable[object]], language: str) -> bytes:

@@ -19,7 +19,7 @@ from gradekit.course.formulas import (
     work_in,
 )
 from gradekit.course.model import TIDY, Exercise
-from gradekit.errors import InputError, located, suggest
+from gradekit.errors import InputError, check_known, located, suggest
 from gradekit.marking.problem import Part
 from gradekit.maths.tree import Call, Symbol, walk
 from gradekit.maths.vocabulary import FUNCTIONS
@@ -48,9 +48,8 @@ class _Formula(NamedTuple):
 
 
 def validate(exercise: Exercise) -> None:
-    if exercise.design and exercise.design not in COLUMNS:
-        fix = suggest(exercise.design, COLUMNS)
-        raise InputError(f'There is no design "{exercise.design}".', place="design", fix=fix)
+    if exercise.design:
+        check_known("design", [exercise.design], COLUMNS, "design")
     if not exercise.parts:
         fix = 'List them above the first [heading], as in parts = ["b", "a"].'
         raise InputError("The exercise has no parts.", place="parts", fix=fix)
@@ -113,12 +112,15 @@ def _is_one_name(name: str) -> bool:
 
 def _checked_route(exercise: Exercise, formula: _Formula) -> Route:
     is_given = formula.place.startswith("given")
-    known = ["n", *COLUMNS.get(exercise.design, ()), *exercise.given, *exercise.quantity, *[TIDY] * is_given]
+    known = ["n", *COLUMNS.get(exercise.design, ()), *exercise.given, *exercise.quantity]
+    if is_given:
+        known.append(TIDY)
     with located(place=formula.place):
         way = read_formula(formula.text, formula.unknowns)
         if not exercise.design and {"x", "y"} & {*way.needs} - {*known}:
             raise InputError("The exercise has no table.", fix='Add include = ["shared/line"] or design = "line".')
-        for name in sorted({*way.needs} - {*known}):
+        if undefined := {*way.needs} - {*known}:
+            name = min(undefined)
             raise InputError(f'"{name}" is not defined.', fix=suggest(name, [*known, "sum", *sorted(FUNCTIONS)]))
         if "=" in formula.text and not formula.unknowns:
             fix = "Write only what stands to the right of the sign; a condition uses < or >."
@@ -192,10 +194,8 @@ def _check_quantity(name: str, quantity: Quantity, shape: Shape) -> None:
         symbol = read_symbol(quantity.symbol or name)
         if shape == COLUMN and not (isinstance(symbol, Symbol) and symbol.index is None):
             raise InputError("A column's symbol is one name, which gets its _i.", fix='Write it as in "yhat".')
-    least, most = (
-        (-inf if quantity.least is None else quantity.least),
-        (inf if quantity.most is None else quantity.most),
-    )
+    least = -inf if quantity.least is None else quantity.least
+    most = inf if quantity.most is None else quantity.most
     if not least <= most:
         fix = "Give two numbers, with least below most."
         raise InputError("No value lies between least and most.", place=f"quantity.{name}", fix=fix)
@@ -259,7 +259,9 @@ def _check_part(exercise: Exercise, name: str, part: Part, shapes: dict[str, Sha
 
 
 def _check_hints(exercise: Exercise) -> None:
-    for name, owner in (*exercise.quantity.items(), *exercise.part.items()):
-        for mistake in owner.mistakes.keys() - exercise.hint.keys():  # type: ignore[attr-defined]
+    owners: list[tuple[str, Quantity | Part]] = [*exercise.quantity.items(), *exercise.part.items()]
+    for name, owner in owners:
+        if unhinted := owner.mistakes.keys() - exercise.hint.keys():
+            mistake = min(unhinted)
             problem = f'The mistake "{mistake}" of "{name}" has no hint.'
             raise InputError(problem, place="hint", fix=f'Add {mistake} = "..." under [hint].')

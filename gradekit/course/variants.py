@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from gradekit.course.model import Assignment, Task
+from gradekit.course.model import Assignment, Task, worth
 from gradekit.marking.marker import judge
 from gradekit.marking.problem import Problem, Rounding
 from gradekit.marking.verdicts import Judgement, Verdict
@@ -70,7 +70,7 @@ def mark(assignment: Assignment, variant: Variant, answers: Mapping[str, str]) -
     for task in assignment.tasks:
         typed = {name: answers.get(task.full_name(name), "") for name in task.exercise.part}
         for name, judgement in judge(problem_of(assignment, task, variant.draws[task.id]), typed).items():
-            points = Rational(str(task.exercise.part[name].points))
+            points = worth(task.exercise.part[name])
             marks[task.full_name(name)] = Mark(typed[name], judgement, points * judgement.credit, points)
     return Marks(marks)
 

@@ -43,8 +43,10 @@ class Copy(Struct, frozen=True):
 def clues(assignment: Assignment, variant: Variant, marks: Marks) -> tuple[Clue, ...]:
     """The values in a student's wrong answers, if there are enough of them to tell."""
     wrong = _wrong_answers(assignment, marks)
+    if len(wrong) < LEAST_PARTS:
+        return ()
     found = set()
-    for task in assignment.tasks if len(wrong) >= LEAST_PARTS else ():
+    for task in assignment.tasks:
         problem = problem_of(assignment, task, variant.draws[task.id])
         for name, part in problem.parts.items():
             if text := wrong.get(task.full_name(name)):

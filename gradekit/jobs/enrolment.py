@@ -4,6 +4,7 @@ import re
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct, json
@@ -70,7 +71,8 @@ def drawn(
     seen = {mark for issue in issues for mark in _fingerprints(assignment, record.variant(issue.code))}
     draw = partial(_draw, assignment, record.setting("secret"))
     for one, first in zip(wanted, runner.each("Drawing", draw, wanted), strict=True):
-        variant = _distinct(assignment, first, (draw([one], salt)[0] for salt in range(1, MAX_REDRAWS)), seen)
+        redraws = (draw([one], salt)[0] for salt in range(1, MAX_REDRAWS))
+        variant = _distinct(assignment, chain([first], redraws), seen)
         folder = unused_name(one.student if one.attempt == 1 else f"{one.student}-resit", folders)
         yield Issue(one.student, one.attempt, variant.code, folder, edition), json.encode(variant)
 
@@ -84,13 +86,11 @@ def _draw(assignment: Assignment, secret: str, wanted: Sequence[Wanted], salt: i
     return [draw_variant(assignment, secret, name) for name in names]
 
 
-def _distinct(assignment: Assignment, first: Variant, redraws: Iterator[Variant], seen: set[str]) -> Variant:
-    variant: Variant | None = first
-    while variant:
+def _distinct(assignment: Assignment, variants: Iterable[Variant], seen: set[str]) -> Variant:
+    for variant in variants:
         if seen.isdisjoint(marks := _fingerprints(assignment, variant)):
             seen.update(marks)
             return variant
-        variant = next(redraws, None)
     problem = "There are too few different tables for a class of this size."
     raise InputError(problem, fix="Use a larger n, realistic numbers, or a story with wider ranges.")
 

@@ -19,7 +19,7 @@ from gradekit.course.model import Assignment
 from gradekit.course.record import Record, own_templates
 from gradekit.course.record_editions import current_edition
 from gradekit.course.variants import Variant
-from gradekit.errors import InputError, located, suggest
+from gradekit.errors import InputError, check_known, located
 from gradekit.jobs.generate import MAX_COUNT, generate, mistake_warnings
 from gradekit.jobs.workers import QUIETLY, Runner
 from gradekit.jobs.workspace import check_not_open, move
@@ -54,7 +54,7 @@ def export(
     _check_target(path, file, _SUFFIXES[to])
     with traced_to(path):
         done = _autograder(path, file, count, runner) if to == "gradescope" else _quiz(path, to, file, count, runner)
-    misnamed = [note("export.suffix", suffix=_SUFFIXES[to])] * (file.suffix.lower() != _SUFFIXES[to])
+    misnamed = [] if file.suffix.lower() == _SUFFIXES[to] else [note("export.suffix", suffix=_SUFFIXES[to])]
     return replace(done, notes=(*done.notes, *misnamed, note(f"export.import_{to}")))
 
 
@@ -70,7 +70,7 @@ def _quiz(path: Path, to: Platform, file: Path, count: int | None, runner: Runne
             canvas.write(quiz, each(partial(_written, canvas.questions, quiz, variant_of)), aside)
         limits = (moodle.limits if to == "moodle" else canvas.limits)(quiz, variant_of(names[0]))
         left_out = (*quiz.left_out(), *limits, *mistake_warnings(quiz.assignment))
-    notes = (note("export.issued"),) * path.is_dir()
+    notes = (note("export.issued"),) if path.is_dir() else ()
     return Exported(file, quiz.whole, len(names), tuple(quiz.assignment.parts), left_out, notes)
 
 
@@ -146,8 +146,7 @@ def _replacing(file: Path) -> Iterator[Path]:
 
 
 def _check_request(to: str, count: int | None) -> None:
-    if to not in _MOST:
-        raise InputError(f'There is no export to "{to}".', fix=suggest(to, _MOST))
+    check_known("export to", [to], _MOST)
     if count is not None and not 1 <= count <= _MOST[to]:
         raise InputError(f"An export to {to} takes from 1 to {_MOST[to]:,} variants.", fix="Give such a --count.")
 

@@ -141,8 +141,8 @@ def _check_request(folder: Path, has_roster: bool, count: int | None, formats: C
         raise InputError("Say whom the sheets are for.", fix="Give either --roster FILE or --count N.")
     if count is not None and not 1 <= count <= MAX_COUNT:
         raise InputError(f"--count must be from 1 to {MAX_COUNT:,}.")
-    for name in set(formats) - set(FORMATS):
-        raise InputError(f'There is no format "{name}".', fix=suggest(name, [*FORMATS, "none"]))
+    if unknown := set(formats) - set(FORMATS):
+        raise InputError(f'There is no format "{min(unknown)}".', fix=suggest(min(unknown), [*FORMATS, "none"]))
     if folder.is_file():
         raise InputError("This is a file, not a folder.", file=folder, fix="Give --out the name of a new folder.")
     for path in (folder / name for name in (HANDOUTS, INSTRUCTOR, RESULTS)):

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from gradekit.course.answers import excerpt, part_names
-from gradekit.course.model import Assignment
+from gradekit.course.model import Assignment, worth
 from gradekit.course.people import Student
 from gradekit.course.record import Record
 from gradekit.course.record_types import Override
@@ -47,7 +47,7 @@ def override(
 
 def as_override(record: Record, assignment: Assignment, student: str, part: str, points: str, reason: str) -> Override:
     """For the answer that now counts."""
-    most, code = Rational(str(assignment.parts[part].points)), current_code(record, student)
+    most, code = worth(assignment.parts[part]), current_code(record, student)
     if (value := read_points(points)) is None or value > most:
         problem = f'"{excerpt(points)}" is not a mark for {part}.'
         raise InputError(problem, fix=f"Give a number from 0 to {exact_text(most)}.")

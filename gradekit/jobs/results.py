@@ -17,7 +17,6 @@ from gradekit.course.layout import (
 from gradekit.course.model import Assignment
 from gradekit.course.people import Student
 from gradekit.course.tables import csv_bytes
-from gradekit.course.variants import Marks
 from gradekit.errors import InputError
 from gradekit.jobs.review import HEADER
 from gradekit.jobs.scoring import Result, Scored
@@ -25,14 +24,8 @@ from gradekit.jobs.workspace import move, put
 from gradekit.lms.directory import CANVAS
 from gradekit.lms.gradebook import Filled, Gradebook, Score
 from gradekit.lms.uploads import Feedback, marks_workbook, write_feedback
-from gradekit.maths.numbers import ZERO, Rational
 from gradekit.notes import Note
-from gradekit.render.messages import as_json, message, points_text, verdict_name
-from gradekit.render.words import word
-
-
-def max_score(assignment: Assignment) -> Rational:
-    return sum((Rational(str(part.points)) for part in assignment.parts.values()), ZERO)
+from gradekit.render.messages import as_json, plain_feedback, score_line
 
 
 def write_grades(stage: Path, assignment: Assignment, scored: list[Scored]) -> None:
@@ -47,9 +40,9 @@ def write_review(stage: Path, language: str, rows: Iterable[Iterable[object]]) -
 
 def write_gradebook(stage: Path, assignment: Assignment, gradebook: Gradebook, results: list[Result]) -> Filled:
     """The cell of a student with a part in review stays as it was."""
-    most = max_score(assignment)
+    most = assignment.max_score
     scores: dict[Student, Score] = {
-        result.student: Score(result.score, most, _score_line(assignment, result.score, most))
+        result.student: Score(result.score, most, score_line(result.score, most, assignment.language))
         for result in results
         if result.status == "marked"
     }
@@ -66,7 +59,7 @@ def write_feedback_zip(
             result.page,
             result.return_address or (book.return_address(result.student) if book else ""),
             (stage / FEEDBACK / f"{result.page}.html").read_bytes().decode(),
-            _plain_feedback(assignment, result.marks) if result.return_address.startswith(CANVAS) else "",
+            plain_feedback(assignment, result.marks) if result.return_address.startswith(CANVAS) else "",
         )
         for result in results
         if result.status != "missing"
@@ -97,27 +90,9 @@ def publish(stage: Path, results: Path) -> tuple[Path, ...]:
 
 def _grade_rows(assignment: Assignment, scored: list[Scored]) -> Iterator[list[object]]:
     yield ["student", "name", "group", "score", "max_score", "status", *assignment.parts]
-    most, blanks = as_json(max_score(assignment)), [None] * len(assignment.parts)
+    most, blanks = as_json(assignment.max_score), [None] * len(assignment.parts)
     for one in scored:
         result, student = one.result, one.result.student
-        points = [value and (int(value) if value.is_integer() else round(value, 6)) for value in one.points]
+        points = [None if value is None else as_json(value) for value in one.points]
         score = as_json(result.score) if points else None
         yield [student.id, student.name, student.group, score, most, result.status, *(points or blanks)]
-
-
-def _score_line(assignment: Assignment, score: Rational, most: Rational) -> str:
-    language = assignment.language
-    return word("feedback.score", language, score=points_text(score, language), max_score=points_text(most, language))
-
-
-def _plain_feedback(assignment: Assignment, marks: Marks) -> str:
-    language = assignment.language
-    lines = [
-        word("feedback.title", language, title=assignment.title),
-        _score_line(assignment, marks.score, marks.max_score),
-    ]
-    for name, mark in marks.parts.items():
-        points = f"{points_text(mark.points, language)} / {points_text(mark.max_points, language)}"
-        lines += ["", f"{name}: {verdict_name(mark.judgement.verdict, language)} ({points})"]
-        lines += [f"    {line}" for line in (*mark.typed.splitlines(), message(assignment, name, mark)) if line]
-    return "\n".join(lines) + "\n"

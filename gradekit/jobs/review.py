@@ -90,16 +90,8 @@ def review_rows(
             ref = _ref(student.id, result.code, part, mark.typed)
             cells = waiting.pop(ref).cells if ref in waiting else {}
             about = [mark.typed, "\n".join(result.attachments), message(assignment, part, mark), mark.max_points]
-            yield [
-                student.id,
-                student.name,
-                student.group,
-                part,
-                *about,
-                cells.get("points"),
-                cells.get("comment"),
-                ref,
-            ]
+            whose = [student.id, student.name, student.group]
+            yield [*whose, part, *about, cells.get("points"), cells.get("comment"), ref]
     students = {_whose(result.student.id): result.student.id for result in results} if waiting else {}
     for ref, line in waiting.items():
         given = record.overrides(students.get(line.whose, ""))

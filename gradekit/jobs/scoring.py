@@ -117,7 +117,9 @@ class Scorer(Struct, frozen=True, dict=True):
     def _moves(self, edition: int, before: Marks, after: Marks) -> Iterator[Move]:
         is_resubmitted = any(one.typed != before.parts.get(name, one).typed for name, one in after.parts.items())
         is_edited = self.editions[edition] != self.assignment
-        indirect = "earlier_answer" if is_resubmitted else "exercise" if is_edited else "marker"
+        indirect = "exercise" if is_edited else "marker"
+        if is_resubmitted:
+            indirect = "earlier_answer"
         for name in before.parts | after.parts:
             old, new = before.parts.get(name), after.parts.get(name)
             was, now = (one.points if one else ZERO for one in (old, new))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from gradekit.course.datafile import DataTable, read_data
-from gradekit.errors import InputError, located, suggest
+from gradekit.errors import InputError, check_known, located
 from gradekit.maths.numbers import Rational
 from gradekit.regression.fit import Column, Design, least_squares, polynomial_columns
 from gradekit.regression.robust import AbsoluteFit, HuberFit, least_absolute, least_huber
@@ -31,8 +31,7 @@ def solve(
     delta: float | str | None = None,
 ) -> Solution:
     """Fit the table in a CSV file or a workbook. `delta` is where Huber's loss turns from squares to sizes."""
-    if criterion not in get_args(Criterion):
-        raise InputError(f'There is no criterion "{criterion}".', fix=suggest(criterion, get_args(Criterion)))
+    check_known("criterion", [criterion], get_args(Criterion))
     threshold = None if delta is None else _threshold(str(delta), criterion)
     table = read_data(Path(data))
     with located(data):
@@ -82,8 +81,9 @@ def _chosen(table: DataTable, y: str | None, x: Sequence[str]) -> tuple[int, lis
         y, x = (None, ["x"]) if named_y is None else ("y", [])
     x_at = [table.find(name) for name in x]
     y_at = _only(table, "y", x_at) if y is None else table.find(y)
-    for at in (at for count, at in enumerate(x_at) if at in (y_at, *x_at[:count])):
-        raise InputError(f'Column "{table.names[at]}" is chosen twice.', fix="Name it once, as --x or as --y.")
+    for count, at in enumerate(x_at):
+        if at in (y_at, *x_at[:count]):
+            raise InputError(f'Column "{table.names[at]}" is chosen twice.', fix="Name it once, as --x or as --y.")
     return y_at, x_at or _numbered(table, y_at) or [_only(table, "x", [y_at])]
 
 

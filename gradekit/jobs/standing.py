@@ -59,7 +59,9 @@ def counting_code(record: Record, student: str, receipts: list[Receipt], overrid
 
 def _counting(receipts: list[Receipt], code: str) -> Submission:
     submissions = [receipt.submission for receipt in receipts if receipt.code == code]
-    return merged(submissions) if submissions[1:] else submissions[0] if submissions else Submission("", {})
+    if len(submissions) > 1:
+        return merged(submissions)
+    return submissions[0] if submissions else Submission("", {})
 
 
 def _marked(

@@ -7,7 +7,6 @@ from pathlib import Path
 from gradekit.course.model import Assignment
 from gradekit.course.people import Skipped, Student
 from gradekit.jobs.copying import Copy
-from gradekit.jobs.results import max_score
 from gradekit.jobs.scoring import Result, Scored
 from gradekit.maths.numbers import ZERO
 from gradekit.notes import Note
@@ -41,7 +40,7 @@ def class_report(
     scores = [result.score for result in results if result.status == "marked"]
     success = _success(assignment, handed_in)
     counts = Counter(str(result.status) for result in results)
-    report = Report(max_score(assignment), counts, scores, success, _groups(handed_in), notes, lists)
+    report = Report(assignment.max_score, counts, scores, success, _groups(handed_in), notes, lists)
     return report_page(assignment, report, templates)
 
 

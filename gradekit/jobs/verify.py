@@ -126,7 +126,8 @@ class _Trial:
             marks = self.mark(student)
             marked = (marks[name] for name, part in self.problem.parts.items() if part.kind != "text")
             yield measure, all(one.verdict is Verdict.CORRECT for one in marked), 1
-            yield from self.fixed_rules(measure, student) if habit != EXACT else ()
+            if habit != EXACT:
+                yield from self.fixed_rules(measure, student)
 
     def fixed_rules(self, measure: str, student: Working) -> Iterator[Outcome]:
         pairs = [
@@ -134,7 +135,9 @@ class _Trial:
             for name in self.task.exercise.expose
             for pair in zip(cells_of(student[name]), cells_of(self.problem.exact[name]), strict=True)
         ]
-        for rule, margin in _FIXED_RULES.items() if pairs else ():
+        if not pairs:
+            return
+        for rule, margin in _FIXED_RULES.items():
             yield f"{measure} {rule}", all(abs(typed - exact) <= margin(exact) for typed, exact in pairs), 1
 
     def table_slips(self) -> Iterator[Outcome]:

@@ -67,8 +67,8 @@ def sent_files(names: Sequence[str]) -> list[Sent | None]:
 
 
 def _sent(entry: re.Match[str]) -> Sent:
-    anonymous = entry.re is _ANONYMOUS
-    person = Student(CANVAS + "anon-" * anonymous + entry["user"], "" if anonymous else entry["name"])
+    user = entry["user"]
+    person = Student(f"{CANVAS}anon-{user}") if entry.re is _ANONYMOUS else Student(CANVAS + user, entry["name"])
     return Sent(person, CANVAS + _feedback_name(entry), int(entry["upload"] or 0), bool(entry["late"]))
 
 

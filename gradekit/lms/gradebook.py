@@ -17,6 +17,7 @@ from gradekit.lms.csvedit import with_cells
 from gradekit.lms.directory import MOODLE, Directory
 from gradekit.lms.platform import GradeColumn, Platform, points
 from gradekit.lms.recognise import list_of_people
+from gradekit.maths.numbers import decimal_text
 from gradekit.notes import Note, note
 
 
@@ -54,7 +55,7 @@ class Gradebook:
         missing = [student for student in scores if student not in rows]
         locked = {s: row for s, row in rows.items() if self._platform.is_locked(self._column, row)}
         open_rows = {student: row for student, row in rows.items() if student not in locked}
-        changes = {row.number: self._cells(row, Score(*scores[student])) for student, row in open_rows.items()}
+        changes = {row.number: self._cells(row, scores[student]) for student, row in open_rows.items()}
         notes = [
             *self._summary(list(open_rows.values()), changes),
             *(note("intake.not_in_gradebook", name=student.name or student.id) for student in missing),
@@ -142,8 +143,7 @@ def _scaled(score: Score, maximum: Fraction | None) -> str:
     value, out_of = Fraction(str(score.score)), Fraction(str(score.max_score))
     if maximum and out_of:
         value *= maximum / out_of
-    hundredths = int(value * 100 + Fraction(1, 2))
-    return f"{hundredths // 100}.{hundredths % 100:02}"
+    return decimal_text(value, 2)
 
 
 def _as_html(comment: str) -> str:

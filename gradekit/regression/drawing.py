@@ -58,7 +58,8 @@ class Sampler:
     def respond(self, *terms: tuple[Steps, float], has_intercept: bool = True) -> Steps:
         """y for these regressors and their slopes."""
         line = sum(values * slope for values, slope in terms) + (self.intercept() if has_intercept else 0)
-        regressors = [np.ones(self.n, np.int64)] * has_intercept + [values for values, _ in terms]
+        ones = [np.ones(self.n, np.int64)] if has_intercept else []
+        regressors = ones + [values for values, _ in terms]
         return _whole(line + (self.balanced(regressors) if self.tidy else self.random.normal(0, self.noise, self.n)))
 
     def intercept(self) -> float:

@@ -160,7 +160,7 @@ class _HuberPoint:
         self.rows, self.delta, self.coefficients = rows, delta, coefficients
         self.residuals, self.scale = _residuals(rows, coefficients, delta.denominator)
         self.limit = limit = (delta * self.scale).numerator
-        clipped = [limit if r > limit else -limit if r < -limit else r for r in self.residuals]
+        clipped = [max(-limit, min(r, limit)) for r in self.residuals]
         self.loss = Rational(2 * dot(clipped, self.residuals) - dot(clipped, clipped), 2 * self.scale**2)
         self.pull = [Rational(dot(clipped, [row[at] for row in rows]), self.scale) for at in range(len(coefficients))]
 

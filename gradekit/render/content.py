@@ -19,6 +19,7 @@ TEXT, TEX, OPEN, CLOSE, BLOCK = "t", "m", "(", ")", "b"
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]")
 _LINE_BREAK = re.compile("\r\n|[\r\n\u2029]")
 NUMBER = re.compile(r"[-−]?[0-9]+(?:[.,][0-9]+)?")
+BADGE_SIGNS = {"correct": "✓", "partial": "±", "wrong": "✗", "neutral": "○"}
 SIDES = {"l": "left", "c": "center", "r": "right"}
 
 
@@ -112,6 +113,12 @@ def embed(value: object) -> str:
 
 def styled(style: str, content: object) -> Source:
     return Source(f"{START}{OPEN}{style}{END}{embed(content).strip()}{START}{CLOSE}{style}{END}")
+
+
+def plain_style(style: str, opening: bool) -> str:
+    """What stands for one end of a style, in a format that has no styles."""
+    before, after = {"tag": ("(", ")"), "aside": (" · ", "")}.get(style, ("", ""))
+    return before if opening else after
 
 
 def _grid(table: Table) -> Grid:

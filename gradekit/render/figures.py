@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from gradekit.maths.linear import Value, cells_of
+from gradekit.maths.numbers import ZERO
 from gradekit.render.content import Figure
 from gradekit.render.plots import Curve, Mark, Series, histogram, scatter
 from gradekit.render.words import word
@@ -28,7 +29,7 @@ class Figures:
     ) -> Figure:
         """The data, with `line` and `others` drawn as functions of x, and each `joined` matrix's rows as points."""
         xs = self._evaluate("x")
-        span = (min(xs) * (not from_zero), max(xs))
+        span = (ZERO if from_zero else min(xs), max(xs))
         fitted = self._curve(word("solution.fitted", self._language), line, *span) if line else None
         curves = [self._curve(label, text, *span) for label, text in (others or {}).items()]
         for label, text in (joined or {}).items():

@@ -16,6 +16,7 @@ from gradekit.resources import TEMPLATES
 
 WEB = TEMPLATES / "web"
 _ROWS = {"proof": 5, "text": 4, "matrix": 2}
+_WANTS = {"choice": "web.wants_choice", "proof": "web.wants_proof"}  # where a form asks otherwise than a file
 _NO_HELP = 'autocomplete="off" autocapitalize="off" autocorrect="off" spellcheck="false"'
 _WITH_EXAMPLE = ("expression", "equation", "line", "substitution", "matrix", "list", "symbolic")
 
@@ -56,8 +57,7 @@ def _with(document: Document, blocks: list[Html]) -> Document:
 
 
 def _box(question: Question, number: int, language: str, typed: str, after: str) -> Html:
-    wants = word("web.wants_choice" if question.options else _wants(question.kind), language)
-    wants = "; ".join(filter(None, [wants, question.precision]))
+    wants = question.with_precision(word(_WANTS.get(question.kind, f"sheet.wants_{question.kind}"), language))
     label, name = escape(word("web.answer", language, number=number, wants=wants)), escape(question.name)
     if question.options:
         field = f"<fieldset><legend>{label}</legend>{_options(question, typed)}</fieldset>"
@@ -66,15 +66,11 @@ def _box(question: Question, number: int, language: str, typed: str, after: str)
     return Html(f'<div class="box {question.kind}" id="box-{name}" data-part="{name}">{field}{after}</div>')
 
 
-def _wants(kind: str) -> str:
-    return "web.wants_proof" if kind == "proof" else f"sheet.wants_{kind}"
-
-
 def _field(question: Question, language: str, typed: str) -> str:
     """A one-line field would lose the line breaks of an answer that came from a file."""
     name, kind = escape(question.name), question.kind
     example = f' placeholder="{escape(word(f"web.like_{kind}", language))}"' if kind in _WITH_EXAMPLE else ""
-    shared = f'id="in-{name}" name="{name}"{example} {_NO_HELP * (kind != "text")}'
+    shared = f'id="in-{name}" name="{name}"{example} {"" if kind == "text" else _NO_HELP}'
     if kind in _ROWS or "\n" in typed:
         return f'<textarea {shared} rows="{_ROWS.get(kind, 2)}">\n{escape(typed)}</textarea>'
     return f'<input type="text" {shared} value="{escape(typed)}">'
@@ -84,6 +80,6 @@ def _options(question: Question, typed: str) -> str:
     chosen = "".join(re.findall("[1-9]", typed))  # a file may have said "2)"
     return "".join(
         f'<label class="option"><input type="radio" name="{escape(question.name)}" value="{number}"'
-        f"{' checked' * (chosen == str(number))}><span>{number}.</span>{HTML.fill(option)}</label>"
+        f"{' checked' if chosen == str(number) else ''}><span>{number}.</span>{HTML.fill(option)}</label>"
         for number, option in enumerate(question.options, 1)
     )

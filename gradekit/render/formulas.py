@@ -65,6 +65,10 @@ def cut(latex: str) -> tuple[Shape, list[str]]:
     return tuple(parts[::2]), parts[1::2]
 
 
+def text_holes(shape: Shape) -> set[int]:
+    return {k for k, part in enumerate(shape) if part.endswith(START)}
+
+
 def portable(latex: str) -> str:
     """The formula as LaTeX for another program, with its text holes escaped."""
     written, *rest = latex.split(START)
@@ -116,8 +120,8 @@ def _depth(element: Element) -> int:
 
 
 def _check(latex: str) -> None:
-    for command in _REFUSED.intersection(_COMMAND.findall(latex)):
-        raise InputError(f"\\{command} is not allowed.")
+    if refused := _REFUSED.intersection(_COMMAND.findall(latex)):
+        raise InputError(f"\\{min(refused)} is not allowed.")
     bare = re.sub(r"\\.", "", latex)
     if bare.count("{") != bare.count("}"):
         raise InputError("Its braces do not pair up.")
@@ -187,8 +191,10 @@ def _token(element: Element) -> Node:
         return Node("mo", text)
     if text in ("⊤", "/", "∞"):
         return Node("upright", text)
+    if text == "∂":
+        return Node("mi", text)
     is_sign = len(text) == 1 and unicodedata.category(text) == "Sm"
-    return Node("mi" if text == "∂" else "mo" if is_sign else element.tag, _SIGNS.get(text, text))
+    return Node("mo" if is_sign else element.tag, _SIGNS.get(text, text))
 
 
 def _hole(stand_in: str) -> Node:

@@ -6,7 +6,7 @@ from functools import cache
 from html import escape
 
 from gradekit.errors import located
-from gradekit.render.content import NEWLINE, SIDES, Document, Figure, Html, PageBreak, plain
+from gradekit.render.content import BADGE_SIGNS, NEWLINE, SIDES, Document, Figure, Html, PageBreak, plain
 from gradekit.render.formulas import portable
 from gradekit.render.markup import Format
 from gradekit.render.mathml import mathml
@@ -14,7 +14,6 @@ from gradekit.resources import TEMPLATES
 
 MATHS_FONT = TEMPLATES / "fonts" / "maths.woff2"
 _PARAGRAPHS = ("p", "lead")
-_SIGNS = {"correct": "✓", "partial": "±", "wrong": "✗", "neutral": "○"}
 
 
 class _Html(Format):
@@ -49,8 +48,8 @@ class _Html(Format):
     def style(self, name: str, opening: bool) -> str:
         if not opening:
             return "</span>"
-        if name in _SIGNS:
-            return f'<span class="badge {name}"><span aria-hidden="true">{_SIGNS[name]} </span>'
+        if name in BADGE_SIGNS:
+            return f'<span class="badge {name}"><span aria-hidden="true">{BADGE_SIGNS[name]} </span>'
         return f'<span class="{name}">'
 
     def block(self, block: Figure | Html | PageBreak) -> str:

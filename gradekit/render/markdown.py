@@ -9,7 +9,6 @@ from gradekit.render.formulas import portable
 from gradekit.render.markup import MARK, MATHS, cut, in_formula, marked, parse
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>|$&#~]|^[-+=]|(?<=[0-9])[.)](?= |$)")
-_OPENINGS = {"tag": "(", "aside": " · ", "correct": "✓ ", "partial": "± ", "wrong": "✗ ", "neutral": "○ "}
 _RULES = {"l": ":--", "c": ":-:", "r": "--:"}
 
 
@@ -52,12 +51,14 @@ def _hole(hole: str, place: str) -> str:
         return f"${payload.strip()}$"
     if kind == BLOCK:
         return _block(content.read_block(payload))
-    return _OPENINGS.get(payload, "") if kind == OPEN else ")" * (payload == "tag")
+    if kind == OPEN and payload in content.BADGE_SIGNS:
+        return f"{content.BADGE_SIGNS[payload]} "
+    return content.plain_style(payload, kind == OPEN)
 
 
 def _escaped(text: str) -> str:
     indent = len(text) - len(text.lstrip())
-    return " " * bool(indent) + _SPECIAL.sub(r"\\\g<0>", text[indent:]).replace(NEWLINE, "<br>")
+    return (" " if indent else "") + _SPECIAL.sub(r"\\\g<0>", text[indent:]).replace(NEWLINE, "<br>")
 
 
 def _block(block: content.Block) -> str:

@@ -189,4 +189,6 @@ def _filled(parts: list[str], holes: list[str]) -> Iterator[str]:
         else:  # the space keeps a hole's first letter off the end of a command such as \cdot
             before = parts[at - 1][-1:]
             latex = in_formula(holes[int(part)])
-            yield f"{{{latex}}}" if before in ("^", "_") else f" {latex}" if before.isalpha() else latex
+            if before in ("^", "_"):
+                latex = f"{{{latex}}}"
+            yield f" {latex}" if before.isalpha() else latex

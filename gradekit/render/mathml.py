@@ -3,8 +3,7 @@
 from functools import lru_cache
 from html import escape
 
-from gradekit.render.content import START
-from gradekit.render.formulas import Node, Shape, cut, read
+from gradekit.render.formulas import Node, Shape, cut, read, text_holes
 
 _MAY_SCROLL = 280  # a piece with this much MathML may be wider than a phone, and keys must reach it
 _ACCENTS = {"bar": "¯", "hat": "ˆ", "tilde": "˜", "dot": "˙", "arrow": "→"}
@@ -26,7 +25,7 @@ def _pattern(shape: Shape, display: bool) -> tuple[str, set[int]]:
     ]
     focus = ' tabindex="0"' if any(len(piece) > _MAY_SCROLL for piece in pieces) else ""
     pattern = f'<span class="display"{focus}>{"".join(pieces)}</span>' if display else "<wbr>".join(pieces)
-    return pattern, {k for k, part in enumerate(shape) if part.endswith(START)}
+    return pattern, text_holes(shape)
 
 
 def _inner(node: Node) -> str:

@@ -1,5 +1,7 @@
 """A mark in words, and as the JSON that scripts read."""
 
+from collections.abc import Sequence
+
 from gradekit.course.model import Assignment, in_language
 from gradekit.course.variants import Mark, Marks
 from gradekit.marking.verdicts import Verdict
@@ -18,19 +20,30 @@ def points_text(points: Rational, language: str) -> str:
     return exact_text(rounded(points, POINT_PLACES), language)
 
 
+def points_out_of(mark: Mark, language: str) -> str:
+    return f"{points_text(mark.points, language)} / {points_text(mark.max_points, language)}"
+
+
+def score_line(score: Rational, most: Rational, language: str) -> str:
+    return word("feedback.score", language, score=points_text(score, language), max_score=points_text(most, language))
+
+
 def hint(assignment: Assignment, part: str, mistake: str) -> str:
     """The exercise's own hint, or else the one that all exercises share."""
-    hints = next(task.exercise.hint for task in assignment.tasks if task.id == part.partition(".")[0])
-    language = assignment.language
+    hints, language = assignment.task_of(part).exercise.hint, assignment.language
     return in_language(hints[mistake], language) if mistake in hints else word(f"marking.{mistake}", language)
+
+
+def diagnosis(assignment: Assignment, part: str, mistakes: Sequence[str]) -> list[str]:
+    """The hint of each mistake that fits, after a warning if several do."""
+    either = [word("marking.either", assignment.language)] if len(mistakes) > 1 else []
+    return either + [hint(assignment, part, mistake) for mistake in mistakes]
 
 
 def message(assignment: Assignment, part: str, mark: Mark) -> str:
     """Why the answer to a part, given by its full name, got its mark. It never holds a right value."""
     judgement, language = mark.judgement, assignment.language
-    sentences = [word("marking.either", language)] if len(judgement.mistakes) > 1 else []
-    sentences += [hint(assignment, part, mistake) for mistake in judgement.mistakes]
-    sentences += [say(note, language) for note in judgement.notes]
+    sentences = diagnosis(assignment, part, judgement.mistakes) + [say(note, language) for note in judgement.notes]
     if judgement.verdict is Verdict.INCORRECT and not sentences:
         return word("marking.unexplained", language)
     return " ".join(sentences)
@@ -44,18 +57,26 @@ def check_lines(assignment: Assignment, marks: Marks) -> list[str]:
         verdict = mark.judgement.verdict
         lines.append(f"{name:{width}}  {verdict_name(verdict, language)}")
         if verdict in (Verdict.READ, Verdict.INCORRECT):
-            lines += [
-                f"    {word('feedback.read_as', language)}: {plain(line, language)}" for line in mark.judgement.reading
-            ]
+            read_as = word("feedback.read_as", language)
+            lines += [f"    {read_as}: {plain(line, language)}" for line in mark.judgement.reading]
         if why := message(assignment, name, mark):
             lines.append(f"    {why}")
     if assignment.self_check:
-        score, most = (points_text(points, language) for points in (marks.score, marks.max_score))
-        lines += ["", word("feedback.score", language, score=score, max_score=most)]
-        lines += [word("feedback.pending", language)] * bool(
-            marks.with_verdict(Verdict.READ) + marks.with_verdict(Verdict.REVIEW)
-        )
+        lines += ["", score_line(marks.score, marks.max_score, language)]
+        if marks.with_verdict(Verdict.READ) or marks.with_verdict(Verdict.REVIEW):
+            lines.append(word("feedback.pending", language))
     return lines
+
+
+def plain_feedback(assignment: Assignment, marks: Marks) -> str:
+    """For a platform that shows only text."""
+    language = assignment.language
+    title = word("feedback.title", language, title=assignment.title)
+    lines = [title, score_line(marks.score, marks.max_score, language)]
+    for name, mark in marks.parts.items():
+        lines += ["", f"{name}: {verdict_name(mark.judgement.verdict, language)} ({points_out_of(mark, language)})"]
+        lines += [f"    {line}" for line in (*mark.typed.splitlines(), message(assignment, name, mark)) if line]
+    return "\n".join(lines) + "\n"
 
 
 def marks_json(assignment: Assignment, student: str, marks: Marks) -> dict[str, object]:
@@ -73,5 +94,5 @@ def marks_json(assignment: Assignment, student: str, marks: Marks) -> dict[str, 
     return {"student": student, "score": as_json(marks.score), "max_score": as_json(marks.max_score), "parts": parts}
 
 
-def as_json(points: Rational) -> int | float:
-    return int(points) if points.denominator == 1 else round(float(points), 6)
+def as_json(points: Rational | float) -> int | float:
+    return int(points) if points == int(points) else round(float(points), 6)

@@ -44,8 +44,6 @@ class Symbols:
 def _sums_last(node: Node) -> Node:
     """b Σx, as a textbook has it, and not (Σx) b."""
     node = map_children(node, _sums_last)
-    return (
-        Product(tuple(sorted(node.factors, key=lambda one: isinstance(one, Sum))))
-        if isinstance(node, Product)
-        else node
-    )
+    if isinstance(node, Product):
+        return Product(tuple(sorted(node.factors, key=lambda one: isinstance(one, Sum))))
+    return node

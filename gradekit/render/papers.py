@@ -12,7 +12,7 @@ from gradekit.marking.diagnosis import known_mistakes
 from gradekit.marking.entries import read_entry
 from gradekit.marking.verdicts import Verdict
 from gradekit.render.content import Document, Html, Tex
-from gradekit.render.messages import message, points_text, verdict_name
+from gradekit.render.messages import message, points_out_of, points_text, verdict_name
 from gradekit.render.notation import Symbols
 from gradekit.render.sections import Question, Section
 from gradekit.render.templating import Templates
@@ -37,12 +37,8 @@ class Printer:
 class Papers:
     def __init__(self, printer: Printer, student: Student, variant: Variant) -> None:
         assignment = self.assignment = printer.assignment
-        self.templates, self.student, self.variant, self.language = (
-            printer.templates,
-            student,
-            variant,
-            assignment.language,
-        )
+        self.templates, self.language = printer.templates, assignment.language
+        self.student, self.variant = student, variant
         self.sections = [
             Section(assignment, task, variant.draws[task.id], printer.templates, printer.symbols[task.id])
             for task in assignment.tasks
@@ -82,9 +78,7 @@ class Papers:
         lines += [f"variant: {self.variant.code}"]
         for number, section in enumerate(self.sections, 1):
             for item, question in enumerate(section.questions.values(), 1):
-                wanted = "; ".join(
-                    filter(None, [word(f"sheet.wants_{question.kind}", self.language), question.precision])
-                )
+                wanted = question.with_precision(word(f"sheet.wants_{question.kind}", self.language))
                 where = word("sheet.file_place", self.language, exercise=number, item=item)
                 lines += ["", f"# {where}: {wanted}", f"{question.name}: "]
         return "\n".join(lines) + "\n"
@@ -108,7 +102,7 @@ class Papers:
                     "typed": mark.typed.strip().splitlines(),
                     "badge": BADGES.get(mark.judgement.verdict, "neutral"),
                     "verdict": verdict_name(mark.judgement.verdict, self.language),
-                    "points": " / ".join(points_text(one, self.language) for one in (mark.points, mark.max_points)),
+                    "points": points_out_of(mark, self.language),
                     "message": message(self.assignment, question.name, mark),
                     "worked": section.worked(name, set(done)) if is_wrong else None,
                     "is_first_slip": is_wrong and is_first and mark.judgement.verdict is Verdict.INCORRECT,

@@ -16,6 +16,7 @@ from gradekit.render.plots import Series, bars, histogram
 from gradekit.render.templating import Templates
 from gradekit.render.words import word
 
+STATUSES = ("marked", "review", "missing")
 MAX_LISTED = 1000  # rows of one list
 MAX_GROUPS = 100
 MISTAKES_A_GROUP = 3
@@ -45,8 +46,7 @@ class Report(Struct, frozen=True):
 def report_page(assignment: Assignment, report: Report, overrides: Path | None = None) -> str:
     language = assignment.language
     title = word("report.title", language, title=assignment.title)
-    statuses = ("marked", "review", "missing")
-    overview = [*(report.counts.get(status, 0) for status in statuses), *_averages(report.scores, language)]
+    overview = [*(report.counts.get(status, 0) for status in STATUSES), *_averages(report.scores, language)]
     values = {
         "title": title,
         "overview": Table(

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from math import ceil
 
 from msgspec import Struct
 
 from gradekit.course.keys import answer_lines, asked_places
-from gradekit.course.model import Assignment, Task, in_language
+from gradekit.course.model import Assignment, Task, in_language, worth
 from gradekit.course.variants import Draw, problem_of
 from gradekit.marking.problem import Part
 from gradekit.marking.proofs.claim import printed_goal, printed_premises, printed_stage
@@ -40,6 +41,9 @@ class Question(Struct, frozen=True):
     @property
     def label(self) -> str:
         return f"[{', '.join(filter(None, [self.name, self.precision]))}]"
+
+    def with_precision(self, wanted: str) -> str:
+        return "; ".join(filter(None, [wanted, self.precision]))
 
 
 class Step(Struct, frozen=True):
@@ -79,13 +83,13 @@ class Section:
 
     @cached_property
     def statement(self) -> dict[str, object]:
-        """The names that templates/statement.md reads."""
+        """The names that templates/parts.md reads."""
         exercise = self.task.exercise
         places = counted("sheet.places", self.language, str(self.problem.rounding.working))
         has_numbers = any(part.names and not part.tolerance for part in exercise.part.values())
         return {
             "title": in_language(exercise.title, self.language) or self.task.id,
-            "points": self._points(sum(Rational(str(part.points)) for part in exercise.part.values())),
+            "points": self._points(self.task.max_score),
             "story": self._story_text(),
             "tables": self._data_tables(),
             "intro": self.say(exercise.intro, "intro"),
@@ -134,7 +138,7 @@ class Section:
             self.task.full_name(name),
             self._kind(part),
             self.say(part.text, f"part.{name}.text") or self._default_text(part),
-            self._points(Rational(str(part.points))),
+            self._points(worth(part)),
             self._precision(part),
             [self.say(part.options[at].text, f"part.{name}.options") for at in self.problem.orders.get(name, ())],
             [Tex(self.symbols.latex(premise)) for premise in printed_premises(claim)] if claim else [],
@@ -154,7 +158,9 @@ class Section:
         value = self.problem.exact[part.answer]
         if isinstance(value, Linear):
             return "equation" if self.task.model.is_equation(part.answer) else "expression"
-        return "matrix" if isinstance(value, Matrix) else "list" if isinstance(value, tuple) else "number"
+        if isinstance(value, Matrix):
+            return "matrix"
+        return "list" if isinstance(value, tuple) else "number"
 
     def _default_text(self, part: Part) -> Source:
         name, model = part.answer, self.task.model
@@ -178,8 +184,8 @@ class Section:
         value = self.problem.exact[name]
         return self.task.model.upstream(name) == {name, "n"} and isinstance(value, Rational) and value.denominator == 1
 
-    def _points(self, points: Rational | int) -> str:
-        return counted("sheet.points", self.language, points_text(Rational(points), self.language))
+    def _points(self, points: Rational) -> str:
+        return counted("sheet.points", self.language, points_text(points, self.language))
 
     def _data_tables(self) -> list[Table]:
         """Observations run across the page, in as many strips as they need."""
@@ -187,7 +193,8 @@ class Section:
             return []
         rows = [(self._row_label(name), column_text(self.problem.inputs[name], self.language)) for name in self.columns]
         n = len(rows[0][1])
-        width = -(-n // -(-n // TABLE_WIDTH))
+        strips = ceil(n / TABLE_WIDTH)
+        width = ceil(n / strips)
         return [
             Table(
                 [Tex("i"), *range(start + 1, min(n, start + width) + 1)],

@@ -9,7 +9,6 @@ from gradekit.course.formulas import read_formula
 from gradekit.course.keys import answer_lines
 from gradekit.course.model import Exercise, Notation, Task, in_language
 from gradekit.marking.problem import SIGNIFICANT_DIGITS, Problem, Rounding
-from gradekit.maths.evaluate import Scope, evaluate
 from gradekit.maths.linear import Value
 from gradekit.maths.numbers import Precision, Rational, root
 from gradekit.maths.tree import Node, Sum
@@ -19,7 +18,7 @@ from gradekit.regression.solution import Solution
 from gradekit.render.content import Source, Tex
 from gradekit.render.notation import Symbols
 from gradekit.render.solved_numbers import share_places
-from gradekit.render.steps import MAX_TABLE_ROWS, Steps
+from gradekit.render.steps import MAX_TABLE_ROWS, Steps, in_row
 from gradekit.render.templating import Templates
 from gradekit.render.wording import Wording
 
@@ -139,18 +138,12 @@ class _Column(tuple[Rational, ...]):
 
     def __new__(cls, node: Node, problem: Problem) -> "_Column":
         rows = range(min(int(problem.exact["n"]), MAX_TABLE_ROWS))
-        column = super().__new__(cls, (_cell(node, problem, row) for row in rows))
+        column = super().__new__(cls, (in_row(node, problem.exact, row) for row in rows))
         column.node, column.problem = node, problem
         return column
 
     def __getitem__(self, row: Value) -> Value:
-        return _cell(self.node, self.problem, row)
-
-
-def _cell(node: Node, problem: Problem, row: int) -> Value:
-    scope = Scope(problem.exact)
-    scope.rows = {"i": row, "": row}
-    return evaluate(node, scope)
+        return in_row(self.node, self.problem.exact, row)
 
 
 class _Steps(Steps):

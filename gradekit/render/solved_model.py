@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gradekit.course.model import Notation
 from gradekit.marking.problem import SIGNIFICANT_DIGITS
-from gradekit.maths.numbers import Precision, Rational
+from gradekit.maths.numbers import ONE, Precision, Rational
 from gradekit.maths.printing import latex, number
 from gradekit.maths.tree import Add, Chain, Grid, Negation, Node, Number, Power, Product, Symbol
 from gradekit.regression.fit import Square, Vector, dot
@@ -13,7 +13,7 @@ from gradekit.render.content import Figure, Table, Tex
 from gradekit.render.notation import COEFFICIENTS
 from gradekit.render.plots import Curve, scatter
 from gradekit.render.solved_numbers import share_places, significant
-from gradekit.render.steps import MAX_TABLE_ROWS, column_text
+from gradekit.render.steps import column_text, numbered_rows, shown_rows
 from gradekit.render.templating import Templates
 
 MATRIX_WIDTH = 4  # a wider matrix is shown as tables of this many columns
@@ -29,8 +29,10 @@ class ModelWorking:
         several = len(solution.x) > 1
         self.columns = [Symbol(f"x_{at}" if several else "x") for at in range(1, len(solution.x) + 1)]
         powers = [Power(self.columns[0], Number(Rational(power))) for power in range(2, solution.degree + 1)]
-        self.terms: list[Node] = [*[Number(Rational(1))] * self.fit.intercept, *self.columns, *powers]
-        self.unknowns = _unknowns(notation, len(self.fit.names))[not self.fit.intercept :]
+        self.lowest_power = 0 if self.fit.intercept else 1
+        terms: list[Node] = [Number(ONE), *self.columns, *powers]
+        self.terms = terms[self.lowest_power :]
+        self.unknowns = _unknowns(notation, len(self.fit.names))[self.lowest_power :]
 
     def legend(self) -> list[tuple[Tex, str]]:
         """Each symbol, and the column that it stands for."""
@@ -111,9 +113,8 @@ class ModelWorking:
         return {"symbol": Tex(symbol), "formula": "", "tables": tables}
 
     def _residuals(self, coefficients: Vector) -> Table:
-        """A long table shows its ends."""
         solution, design, n = self.solution, self.fit.design, self.solution.n
-        rows = [*range(n)] if n <= MAX_TABLE_ROWS else [*range(10), *range(n - 3, n)]
+        rows = shown_rows(n)
         data = dict(zip(self.columns, solution.x.values(), strict=True)) if len(self.columns) <= DATA_WIDTH else {}
         data[Symbol("y", _ROW)] = solution.y
         weights = [value / scale for value, scale in zip(coefficients, design.scales, strict=True)]
@@ -122,10 +123,8 @@ class ModelWorking:
         columns = [column_text([cells[row] for row in rows], self.language) for cells in data.values()]
         places = Precision(self.decimals, SIGNIFICANT_DIGITS).places_for(max(map(abs, residuals)))
         columns += [column_text(cells, self.language, places) for cells in (fitted, residuals)]
-        body: list[Sequence[object]] = list(zip([row + 1 for row in rows], *columns, strict=True))
-        if n > MAX_TABLE_ROWS:
-            body.insert(10, ["…"] * len(body[0]))
-        return Table(list(map(self._tex, [_ROW, *data, Symbol("yhat", _ROW), Symbol("e", _ROW)])), body)
+        head = [_ROW, *data, Symbol("yhat", _ROW), Symbol("e", _ROW)]
+        return Table(list(map(self._tex, head)), numbered_rows(columns, n))
 
     def _plot(self, fits: dict[str, Vector]) -> Figure:
         """y against x or, with several regressors, against the first fit's values."""
@@ -147,7 +146,7 @@ class ModelWorking:
         )
 
     def _curve(self, label: str, coefficients: Vector, low: Rational, high: Rational) -> Curve:
-        powers = range(not self.fit.intercept, self.solution.degree + 1)
+        powers = range(self.lowest_power, self.solution.degree + 1)
         xs = [low + (high - low) * at / CURVE_PIECES for at in range(CURVE_PIECES + 1)]
         return Curve(label, [(float(x), float(dot(coefficients, [x**power for power in powers]))) for x in xs])
 

@@ -1,6 +1,6 @@
 """A worked solution's formulas and table, in one student's numbers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeGuard
 
 from gradekit.course.keys import asked_places, signs_outside, value_tree
@@ -31,6 +31,7 @@ from gradekit.render.notation import Symbols
 EXTRA_PLACES = 2  # beyond those that a student must keep, so that the printed arithmetic can be followed
 MAX_TABLE_ROWS = 40
 MAX_TERMS = 8  # of a sum over some rows, written out
+_TOP_ROWS, _BOTTOM_ROWS = 10, 3  # of a longer table
 _ROW = Symbol("i")
 _UNPRINTED = PRIMITIVES.keys() - {*FUNCTIONS, "adj", "huber", "sign"}  # no textbook has a sign for these
 
@@ -54,9 +55,8 @@ class Steps:
 
     def brief(self, name: str) -> Node:
         """A value as an answer is printed."""
-        return value_tree(
-            self.problem, name, self.exact[name], self.places(name) - EXTRA_PLACES * (name not in self.problem.inputs)
-        )
+        places = GIVEN_PLACES if name in self.problem.inputs else asked_places(self.problem, name)
+        return value_tree(self.problem, name, self.exact[name], places)
 
     def step(self, name: str, route: Route | None = None) -> Tex:
         """Formula, substitution and value; by `route`, if it is to be other than the right one."""
@@ -102,7 +102,7 @@ class Steps:
     def _added(self, terms: list[Node], has_gap: bool) -> str:
         texts = [self.symbols.numbers(_as_in_print(term)) for term in terms]
         texts = [f"({text})" if at and text.startswith("-") else text for at, text in enumerate(texts)]
-        return " + ".join([*texts[:-1], *[r"\dots"] * has_gap, texts[-1]])
+        return " + ".join([*texts[:-1], r"\dots", texts[-1]] if has_gap else texts)
 
     def _filled(self, node: Node, unknowns: tuple[str, ...], row: int | None = None) -> Node:
         """Numbers in place of names; a sum stands as its total."""
@@ -112,12 +112,10 @@ class Steps:
             return map_children(node, lambda child: self._filled(child, unknowns, row))
         if node.name in unknowns or not isinstance(self.exact[node.name], tuple):
             return node if node.name in unknowns else self.shown(node.name)[0]
-        scope = Scope(self.exact)
-        scope.rows = {} if row is None else {"i": row, "": row}
         is_whole_column = row is None and node.index in (None, _ROW)
         if is_whole_column:
             return node
-        cell = evaluate(node, scope)
+        cell = evaluate(node, Scope(self.exact)) if row is None else in_row(node, self.exact, row)
         return number(cell, self.cell_places([cell]) + EXTRA_PLACES)
 
     def cell_places(self, cells: Sequence[Value]) -> int:
@@ -125,7 +123,7 @@ class Steps:
         return self.problem.rounding.working
 
     def table(self, columns: Sequence[str], quantities: Iterable[str]) -> Table | None:
-        """The data, each further column that the working needs, and their totals. A long table shows its ends."""
+        """The data, each further column that the working needs, and their totals."""
         heads: list[Node] = [Symbol(name, _ROW) for name in columns]
         for name in quantities:
             way = self.problem.model.main_route(name)
@@ -135,15 +133,9 @@ class Steps:
         if not columns or len(heads) == len(columns):
             return None
         n = int(self.exact["n"])
-        rows = [*range(n)] if n <= MAX_TABLE_ROWS else [*range(10), *range(n - 3, n)]
-        body: list[Sequence[object]] = list(
-            zip(
-                [*(row + 1 for row in rows), Tex(r"\Sigma")], *(self._column(head, rows) for head in heads), strict=True
-            )
-        )
-        total = body.pop()
-        if n > MAX_TABLE_ROWS:
-            body.insert(10, ["…"] * len(total))
+        texts = [self._column(head, shown_rows(n)) for head in heads]
+        body = numbered_rows([column[:-1] for column in texts], n)
+        total = [Tex(r"\Sigma"), *(column[-1] for column in texts)]
         return Table([Tex("i"), *(Tex(self._formula(head)) for head in heads)], body, total)
 
     def _column(self, head: Node, rows: list[int]) -> list[str]:
@@ -153,11 +145,7 @@ class Steps:
         return column_text([*cells, total], self.symbols.language, None if is_data else self.cell_places(cells))
 
     def _cells(self, body: Node, rows: Iterable[int]) -> list[Value]:
-        scope, cells = Scope(self.exact, PRIMITIVES), []
-        for row in rows:
-            scope.rows = {"i": row, "": row}
-            cells.append(evaluate(body, scope))
-        return cells
+        return [in_row(body, self.exact, row) for row in rows]
 
     def total(self, body: Node) -> Value:
         return evaluate(Sum(body), Scope(self.exact, PRIMITIVES))
@@ -182,6 +170,25 @@ def _as_in_print(node: Node) -> Node:
         case Quotient(Grid() as matrix, divisor):
             return Product((Quotient(Number(ONE), divisor), matrix))
     return node
+
+
+def shown_rows(n: int) -> list[int]:
+    """A long table shows its ends."""
+    return [*range(n)] if n <= MAX_TABLE_ROWS else [*range(_TOP_ROWS), *range(n - _BOTTOM_ROWS, n)]
+
+
+def numbered_rows(columns: Sequence[Sequence[str]], n: int) -> list[Sequence[object]]:
+    """From columns that hold the `shown_rows`; a row of dots stands for those left out."""
+    body: list[Sequence[object]] = list(zip([row + 1 for row in shown_rows(n)], *columns, strict=True))
+    if n > MAX_TABLE_ROWS:
+        body.insert(_TOP_ROWS, ["…"] * len(body[0]))
+    return body
+
+
+def in_row(node: Node, values: Mapping[str, Value], row: int) -> Value:
+    scope = Scope(values, PRIMITIVES)
+    scope.rows = {"i": row, "": row}
+    return evaluate(node, scope)
 
 
 def column_text(cells: Sequence[Value], language: str, rounded_to: int | None = None) -> list[str]:

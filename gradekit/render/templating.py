@@ -9,15 +9,14 @@ from traceback import walk_tb
 from jinja2 import FileSystemLoader, Template, TemplateNotFound, TemplateSyntaxError, UndefinedError, nodes
 from jinja2.exceptions import SecurityError
 
-from gradekit.errors import InputError, located, suggest
+from gradekit.errors import InputError, check_known, located, suggest
 from gradekit.notes import Note
 from gradekit.render import words
-from gradekit.render.content import Document, PageBreak, Source, Table, Tex, embed, styled
+from gradekit.render.content import BADGE_SIGNS, Document, PageBreak, Source, Table, Tex, embed, styled
 from gradekit.render.html import HTML
 from gradekit.render.sandbox import Sandbox, TooMuch, budgeted
 from gradekit.resources import TEMPLATES
 
-BADGES = ("correct", "partial", "wrong", "neutral")
 _WORDING = "<template>"  # Jinja's file name for a template made from a string
 _OTHER_FILES = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
 _SYNTAX_FIX = "Check that each {{ }} and {% %} is closed, and put a space after a LaTeX brace: \\frac{ {{ a }} }{2}."
@@ -90,7 +89,7 @@ class Templates:
 
     def _compile(self, text: str) -> Template:
         tree = self._sandbox.parse(text)
-        for node in tree.find_all(_OTHER_FILES):
+        if node := next(tree.find_all(_OTHER_FILES), None):
             raise SecurityError(f"wording cannot use other files (line {node.lineno})")
         return self._sandbox.from_string(tree)
 
@@ -149,6 +148,5 @@ def _item(number: int) -> Source:
 
 
 def _badge(kind: str, content: object) -> Source:
-    if kind not in BADGES:
-        raise InputError(f'There is no badge "{kind}".', fix=suggest(kind, BADGES))
+    check_known("badge", [kind], BADGE_SIGNS)
     return styled(kind, content)

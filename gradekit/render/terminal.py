@@ -4,7 +4,7 @@ import re
 import unicodedata
 from textwrap import fill, indent
 
-from gradekit.render.content import NEWLINE, Document, Figure, Html, PageBreak
+from gradekit.render.content import NEWLINE, Document, Figure, Html, PageBreak, plain_style
 from gradekit.render.markup import Format
 from gradekit.render.unicode_maths import aligned, unicode_maths, width
 
@@ -12,7 +12,6 @@ WIDTH = 100
 _MARGIN = "    "
 # Control characters, which no text can contain, mark the layout until the holes are filled and widths are known.
 _PARAGRAPH, _HEADING, _TABLE, _ITEM, _END, _ITEM_END, _CELL, _ROW, _TIE = map(chr, range(0x10, 0x19))
-_OPENINGS = {"tag": "(", "aside": " · "}
 
 
 def terminal_text(document: Document, columns: int = WIDTH) -> str:
@@ -42,7 +41,7 @@ class _Terminal(Format):
             return f"{_PARAGRAPH}{body}{_END}\n\n"
         if tag[0] == "h" and tag != "hr":
             return f"{_HEADING}{'═' if tag == 'h1' else '─'}{body}{_END}\n\n"
-        return body + "\n\n" * (tag in ("pre", "blockquote", "hr"))
+        return f"{body}\n\n" if tag in ("pre", "blockquote", "hr") else body
 
     def listing(self, items: list[str], start: int | None) -> str:
         if start is None:
@@ -53,7 +52,7 @@ class _Terminal(Format):
         return f"\n{_TABLE}{_ROW.join(map(_CELL.join, [[align], head, *rows, total]))}{_END}\n\n"
 
     def style(self, name: str, opening: bool) -> str:
-        return _OPENINGS.get(name, "") if opening else ")" * (name == "tag")
+        return plain_style(name, opening)
 
     def block(self, block: Figure | Html | PageBreak) -> str:
         return ""
@@ -76,5 +75,6 @@ def _table(marked: str) -> str:
     (sides,), *rows = (row.split(_CELL) for row in marked.split(_ROW))
     head, *body, total = aligned(rows, sides)
     rule = "─" * width(head)
-    lines = [*[head, rule] * bool(head.strip()), *body, *[rule, total] * bool(total.strip())]
-    return indent("\n".join(lines), "  ")
+    above = [head, rule] if head.strip() else []
+    below = [rule, total] if total.strip() else []
+    return indent("\n".join(above + body + below), "  ")

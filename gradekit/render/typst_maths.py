@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from gradekit.render.content import NEWLINE, START
-from gradekit.render.formulas import Node, Shape, cut, read
+from gradekit.render.content import NEWLINE
+from gradekit.render.formulas import Node, Shape, cut, read, text_holes
 
 _FITS_A_LINE = 60  # LaTeX no longer than this needs no breaking
 _FITS_IN_PIECES = 150  # beyond this, a piece may have to shrink
@@ -40,7 +40,7 @@ def typst_formula(latex: str, display: bool) -> str:
 @lru_cache(maxsize=4096)
 def _pattern(shape: Shape, display: bool, length: int) -> tuple[str, set[int]]:
     pieces = [_print(piece) for piece in read(shape, display)]
-    words = {k for k, part in enumerate(shape) if part.endswith(START)}
+    words = text_holes(shape)
     if not display or not pieces:
         return f"${''.join(pieces)}$", words
     if not length:

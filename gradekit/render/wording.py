@@ -45,8 +45,9 @@ class Wording:
             return route.value({name: values[name] if name in values else self.known[name] for name in route.needs})
         except KeyError as error:
             quantities = self.problem.model.quantities
-            fix = "A quantity can be shown only in a solution." * (error.args[0] in quantities)
-            fix = fix or suggest(error.args[0], [*self.problem.inputs, *quantities])
+            fix = "A quantity can be shown only in a solution."
+            if error.args[0] not in quantities:
+                fix = suggest(error.args[0], [*self.problem.inputs, *quantities])
             raise InputError(f'"{error.args[0]}" has no value here.', fix=fix) from None
         except (Undefined, TooLarge):
             raise InputError(f'"{text}" has no value for these numbers.', fix="Check the formula.") from None

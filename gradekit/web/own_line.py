@@ -64,8 +64,10 @@ class OwnLine:
         curve = Curve(self._word("own_line"), [(float(x), float(height(x))) for x in sorted(grid)])
         squares = sum(((y - height(x)) ** 2 for x, y in zip(xs, ys, strict=True)), ZERO)
         total = decimal_text(squares, 2 if squares >= 1 else 5, self._section.language)
-        caption = [self._word("own_caption"), *[self._word("own_squares", squares=total)] * with_squares]
-        return self._plot("own_plot", " ".join(caption), curve)
+        caption = self._word("own_caption")
+        if with_squares:
+            caption += " " + self._word("own_squares", squares=total)
+        return self._plot("own_plot", caption, curve)
 
     def _plot(self, title: str, caption: str, curve: Curve | None = None) -> Figure:
         section = self._section

@@ -114,7 +114,8 @@ class _Run:
         holder, code = next((sheet for sheet in sheets if plain_code(sheet[1]) == typed), (None, ""))
         if senders and not holder:
             holder, code = senders[0], list(senders[0].variants)[-1]
-            self.notes += [note("export.not_your_code", code=code)] * bool(typed)
+            if typed:
+                self.notes.append(note("export.not_your_code", code=code))
         if not holder:
             self.notes.append(note("export.no_variant"))
             return None

@@ -6,14 +6,15 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from gradekit.course.model import worth
 from gradekit.course.variants import Variant
 from gradekit.lms.export import qti
 from gradekit.lms.export.gaps import Gap, gaps_of, layout_of
-from gradekit.lms.export.quiz import Quiz, options_of, points_of, title_of
+from gradekit.lms.export.quiz import Quiz, options_of, title_of
 from gradekit.lms.uploads import write_zip
 from gradekit.marking.choices import right_choices
 from gradekit.marking.ranges import Range
-from gradekit.maths.numbers import ONE, ZERO, Rational
+from gradekit.maths.numbers import ONE
 from gradekit.notes import Note, note
 from gradekit.render.sections import Section
 
@@ -39,12 +40,13 @@ def write(quiz: Quiz, variants: Iterator[list[Item]], out: Path) -> None:
     # Canvas overwrites a quiz that it has imported under the same identifier.
     ident = "q" + blake2b("".join(item.xml for item in by_part[0]).encode(), digest_size=12).hexdigest()
     groups = [
-        qti.group(f"{ident}-{number}", name, Rational(str(part.points)), [item.xml for item in items])
+        qti.group(f"{ident}-{number}", name, worth(part), [item.xml for item in items])
         for number, ((name, part), items) in enumerate(zip(assignment.parts.items(), by_part, strict=True), 1)
     ]
     plots = {f"images/{name}": data for items in by_part for item in items for name, data in item.plots.items()}
-    points = sum(map(points_of, assignment.tasks), ZERO)
-    write_zip([*qti.package(ident, title_of(assignment), points, groups, list(plots)), *plots.items()], out)
+    write_zip(
+        [*qti.package(ident, title_of(assignment), assignment.max_score, groups, list(plots)), *plots.items()], out
+    )
 
 
 def limits(quiz: Quiz, variant: Variant) -> Iterator[Note]:
@@ -74,8 +76,8 @@ def _item(quiz: Quiz, variant: Variant, section: Section, name: str, ident: str)
         answer = qti.numerical(_bounds(gaps[-1], factor))
     else:
         answer = qti.choice(ident, options_of(section, name), right_choices(problem, name))
-    html = text.filled([_OTHER] * (len(gaps) - 1) + [_WANTED] * (len(gaps) > 1))
-    xml = qti.item(ident, title, Rational(str(part.points)), html, answer, solution.filled([]))
+    html = text.filled([_OTHER] * (len(gaps) - 1) + [_WANTED] if len(gaps) > 1 else [])
+    xml = qti.item(ident, title, worth(part), html, answer, solution.filled([]))
     return Item(xml, text.plots | solution.plots)
 
 

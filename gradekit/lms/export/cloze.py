@@ -31,7 +31,8 @@ def numerical(weight: int, gap: Gap, explain: Explain) -> str:
     unit = _unit(gap.right, gap.places)
     right = _padded(gap.right, unit)
     key = rounded(gap.value, gap.places)
-    alternatives = [f"={exact_text(key)}:0"] * (right.low < key < right.high) + [f"={_alternative(right)}"]
+    alternatives = [f"={exact_text(key)}:0"] if right.low < key < right.high else []
+    alternatives.append(f"={_alternative(right)}")
     alternatives += [f"%0%{_alternative(span)}#{_escaped(explain(ids))}" for span, ids in _wrong(gap, right, unit)]
     return f"{{{weight}:NUMERICAL:{'~'.join(alternatives)}}}"
 

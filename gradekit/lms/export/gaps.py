@@ -88,7 +88,8 @@ def _form(section: Section, name: str) -> Tex:
     unknowns = names_in(first) & set(route.unknowns)
     if sum(isinstance(node, Symbol) and node.name in unknowns for node in walk(route.node)) != 1:
         return Tex(section.symbols.latex(route.node))
-    return Tex(section.symbols.latex(first) + r" + \ldots" * (len(route.unknowns) > 1) + r" = \ldots")
+    rest = r" + \ldots = \ldots" if len(route.unknowns) > 1 else r" = \ldots"
+    return Tex(section.symbols.latex(first) + rest)
 
 
 def _terms(node: Node) -> Sequence[Node]:

@@ -9,20 +9,19 @@ from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryFile
 
-from gradekit.course.model import Task
+from gradekit.course.model import Task, worth
 from gradekit.course.variants import Variant
 from gradekit.lms.export import cloze
 from gradekit.lms.export.gaps import gaps_of, layout_of
-from gradekit.lms.export.quiz import XML_HEAD, Page, Quiz, line_html, options_of, points_of, title_of, xml_text
+from gradekit.lms.export.quiz import XML_HEAD, Page, Quiz, line_html, options_of, title_of, xml_text
 from gradekit.marking.choices import right_choices
 from gradekit.marking.problem import Problem
 from gradekit.maths.linear import cells_of
-from gradekit.maths.numbers import Rational, exact_text
+from gradekit.maths.numbers import exact_text
 from gradekit.notes import Note, note
 from gradekit.render.content import embed
-from gradekit.render.messages import hint
+from gradekit.render.messages import diagnosis
 from gradekit.render.sections import Section
-from gradekit.render.words import word
 
 _FILES = "@@PLUGINFILE@@"
 
@@ -51,7 +50,7 @@ def write(quiz: Quiz, variants: Iterator[list[bytes]], out: Path) -> None:
 def limits(quiz: Quiz, variant: Variant) -> Iterator[Note]:
     yield from map(note, ["export.no_follow_through", "export.moodle_mistakes", "export.moodle_reading"])
     for section in quiz.sections(variant):
-        task, points = section.task, points_of(section.task)
+        task, points = section.task, section.task.max_score
         for name, question in section.questions.items():
             if question.kind in ("expression", "equation", "line"):
                 yield note("export.moodle_coefficients", part=task.full_name(name))
@@ -108,10 +107,9 @@ def _weights(problem: Problem) -> list[int]:
     shares = []
     for part in problem.parts.values():
         count = sum(len(cells_of(problem.exact[name])) for name in part.names) or 1
-        shares += [Rational(str(part.points)) / count] * count
+        shares += [worth(part) / count] * count
     return cloze.weights(shares)
 
 
 def _explained(quiz: Quiz, part: str, mistakes: Sequence[str]) -> str:
-    sentences = [word("marking.either", quiz.assignment.language)] * (len(mistakes) > 1)
-    return line_html(embed(" ".join(sentences + [hint(quiz.assignment, part, one) for one in mistakes])))
+    return line_html(embed(" ".join(diagnosis(quiz.assignment, part, mistakes))))

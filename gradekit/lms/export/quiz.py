@@ -13,7 +13,6 @@ from gradekit.course.model import Assignment, Task
 from gradekit.course.people import Student
 from gradekit.course.variants import Variant
 from gradekit.lms.export.gaps import SLOT
-from gradekit.maths.numbers import ZERO, Rational
 from gradekit.notes import Note, note
 from gradekit.render.content import Document, plain
 from gradekit.render.html import lms_html
@@ -92,10 +91,6 @@ def line_html(source: str) -> str:
     """Wording as HTML, without the paragraph around it."""
     html = lms_html(Document(source, "")).strip()
     return line[1] if (line := re.fullmatch(r"<div[^>]*>((?:(?!<div).)*)</div>", html)) else html
-
-
-def points_of(task: Task) -> Rational:
-    return sum((Rational(str(part.points)) for part in task.exercise.part.values()), ZERO)
 
 
 def title_of(assignment: Assignment) -> str:

@@ -103,7 +103,9 @@ def _digits(number: int) -> list[Node]:
 
 
 def _product(factors: Sequence[Node]) -> Node:
-    return Product(tuple(factors)) if len(factors) > 1 else factors[0] if factors else Number(ONE)
+    if len(factors) > 1:
+        return Product(tuple(factors))
+    return factors[0] if factors else Number(ONE)
 
 
 def _factor_rank(factor: Node) -> tuple[int, list[int]]:
