@@ -1,6 +1,7 @@
 """demo, new, list, check and verify, as a user runs them."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -134,6 +135,36 @@ def test_a_self_check_says_what_is_wrong_with_the_folder(folder, capsys, damage,
     damage(file)
     assert main(["check", str(file)]) == 2
     assert says in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("pattern", "nonsense"),
+    [
+        (r'"x":\["', '"x":["abc'),
+        (r'"y":\[', '"why":['),
+        (r'"x":\["[^"]*",', '"x":['),
+        (r'"working":\d+', '"working":1000000000'),
+        (r'"formula":"', '"formula":"(('),
+        (r'"answer":"b"', '"answer":"slope"'),
+        (r'"hint":\{"', '"hint":{"no'),
+        (r'"tasks":.*', '"tasks":[]}}'),
+    ],
+)
+def test_a_sheet_json_edited_into_nonsense_is_called_damaged(folder, capsys, pattern, nonsense):
+    file, key = handout(folder)
+    fill(file, key)
+    sheet = file.with_name("sheet.json")
+    sheet.write_bytes(re.sub(pattern, nonsense, sheet.read_bytes().decode()).encode())
+    assert main(["check", str(file)]) == 2
+    assert "damaged" in capsys.readouterr().err
+
+
+def test_a_self_check_passes_no_control_character_to_the_terminal(folder, capsys):
+    file, _ = handout(folder)
+    fill(file, {"w.b": "\x1b[2J", "w.a": "1; w.b: 2"})
+    assert main(["check", str(file)]) == 0
+    out, err = capsys.readouterr()
+    assert "[2J" in err and "\x1b" not in out + err
 
 
 def test_a_self_check_loads_no_heavy_library(folder):

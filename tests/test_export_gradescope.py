@@ -1,3 +1,4 @@
+import html
 import json
 import os
 import re
@@ -7,6 +8,7 @@ import zipfile
 
 import pytest
 from classroom import Classroom, table, worked_by_hand, zipped
+from quiz_readers import read_canvas, read_moodle
 
 from gradekit import load_assignment
 from gradekit.lms.export import autograder
@@ -144,3 +146,25 @@ def test_a_bare_assignment_is_issued_beside_the_package(room):
     assert (room.dir / "handouts/s002/sheet.pdf").is_file()
     assert room.marked(room.answers("s002"), [STRANGER])["score"] == 2 and not room.log
     assert "Variants: 2" in room.build(room.assignment).out
+
+
+@pytest.mark.parametrize("text", ["=1+1", "<b>", "#x $y$", "{{ 7*7 }}", "../x"])
+def test_titles_names_and_headings_stay_text_in_every_package(room, text):
+    room.write("t.csv", f"{text},{text}!\n1,2\n2,5\n3,5\n4,9\n6,10\n")
+    room.write("hw.toml", f'title = "{text}"\n[[exercise]]\nuse = "fit-line"\nid = "w"\nask = ["b"]\ndata = "t.csv"')
+    assert room.generate(roster=f"student,name,group\n{text},{text},{text}\n") == 0
+    for to, file in (("moodle", "q.xml"), ("canvas", "q.zip")):
+        assert room.run("export", room.dir, "--to", to, "--out", room.root / file) == 0
+    [question], (groups, settings) = read_moodle(room.root / "q.xml"), read_canvas(room.root / "q.zip")
+    for page in (question.text, groups["w.b"][1][0].text):
+        assert f"{text}!" in html.unescape(page).replace("\u2060", "")
+        assert not any(live in page for live in ("<b>", "$y$", "{{"))
+    assert settings.findtext("{*}title") == text
+    assert html.unescape(question.element.findtext("name/text")).startswith(text)
+    assert re.split("(?<!/)/(?!/)", question.category)[2:] == [html.escape(text).replace("/", "//"), "w"]
+
+    room.build()
+    assert not any(".." in name for name in room.modes)
+    outcome = room.marked(f"w.b: 119/74\nw.nope: {text}", [{"name": text}])
+    assert outcome["score"] == 1 and text in outcome["output"]
+    assert {one["output_format"] for one in (outcome, *outcome["tests"])} == {"text"}

@@ -134,6 +134,14 @@ def test_fixed_data_lists_the_mistakes_that_pass(room):
     assert re.search("could be marked right: .*uncentred", room.err)
 
 
+@pytest.mark.parametrize("header", ["y,age", "wage,x"])
+def test_a_column_called_x_or_y_is_never_taken_for_the_other(room, header):
+    room.write("t.csv", f"{header}\n-2,1\n-1,3\n1,4\n2,9")
+    room.assign('data = "t.csv"')
+    assert room.generate() == 2
+    assert "which column is which" in room.err
+
+
 def test_the_moodle_zip_delivers_each_handout(room):
     room.generate(roster="Identifier,Full name,Grade,Maximum grade\nParticipant 3,Ada Quill,,10")
     with zipfile.ZipFile(room.dir / "instructor/moodle-handouts.zip") as archive:

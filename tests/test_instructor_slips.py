@@ -194,3 +194,13 @@ def test_feedback_on_work_from_a_table_goes_back_through_moodle(room):
     room.grade(room.write("t.csv", "student,w.b\n007,1\n008,1"), "--gradebook", room.write("w.csv", worksheet))
     with zipfile.ZipFile(room.results / "feedback.zip") as archive:
         assert archive.namelist() == ["Ada Quill_3_assignsubmission_file/feedback.html", "008.html"]
+
+
+def test_a_class_table_without_a_parts_column_says_so(tmp_path, capsys):
+    room = Classroom(tmp_path, capsys)
+    room.generate()
+    assert room.grade(room.write("t.csv", "student,w.b\n007,1")) == 0
+    assert "no column for w.a." in room.err
+    assert "no column for w.a." in (room.results / "report.html").read_text(encoding="utf-8")
+    room.grade(room.write("t.csv", "student,w.b,w.a\n007,1,"))
+    assert "no column" not in room.err

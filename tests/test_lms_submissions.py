@@ -228,7 +228,8 @@ def test_a_missing_path_is_an_error(tmp_path):
 )
 def test_class_tables(read, table):
     marked, skipped = read({"t.csv": table})
-    assert ([(item.student, item.answers) for item in marked], skipped) == ([("007", {"wages.b": "7,23"})], [])
+    assert [(item.student, item.answers) for item in marked] == [("007", {"wages.b": "7,23"})]
+    assert reasons(skipped) in ([], [("missing_columns", True)])
 
 
 def test_every_row_and_column_is_accounted_for(read):
@@ -237,7 +238,11 @@ def test_every_row_and_column_is_accounted_for(read):
     assert slopes(marked) == {"007": "#NAME?", "008": "23.июл", "K7": "1", "zed": "3"}
     assert keys(marked[0].notes + marked[1].notes) == ["became_error", "became_date"]
     unsettled = ["misspelt_column", "no_owner", "rest_unreadable", "row_too_long"]
-    assert reasons(skipped) == [*((key, False) for key in unsettled), ("unused_column", True)]
+    assert reasons(skipped) == [
+        ("missing_columns", True),
+        *((key, False) for key in unsettled),
+        ("unused_column", True),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -254,7 +259,7 @@ def test_every_row_and_column_is_accounted_for(read):
     ],
 )
 def test_the_latest_response_counts(read, later, earlier):
-    marked, skipped = read({"t.csv": f"Timestamp;student;wages.b\n{later};007;2\n{earlier};007;1"})
+    marked, skipped = read({"t.csv": f"Timestamp;student;wages.b;wages.a\n{later};007;2\n{earlier};007;1"})
     assert (slopes(marked), keys(marked[0].notes), skipped) == ({"007": "2"}, ["repeat", "earlier"], [])
 
 

@@ -186,8 +186,13 @@ def _with_data(task: Task, path: Path) -> Task:
 
     table, names = read_data(path), COLUMNS[task.exercise.design]
     is_named = all(table.position(name) is not None for name in names)
+    if not is_named and not table.is_in_order(names):
+        fix = f"Call the columns {', '.join(names)} in the header."
+        raise InputError("It is not clear which column is which.", file=path, fix=fix)
     columns = {name: table.column(name if is_named else at) for at, name in enumerate(names)}
-    headers = {} if is_named else {name: head for name, head in zip(names, table.names) if not head.isdigit()}  # noqa: B905
+    headers = (
+        {} if is_named else {name: table.names[at] for at, name in enumerate(names) if not table.names[at].isdigit()}
+    )
     if not len(names) < len(columns["y"]) <= MAX_ROWS:
         problem = f"The table has {len(columns['y'])} rows, and a sheet takes {len(names) + 1} to {MAX_ROWS}."
         raise InputError(problem, file=path, fix="Add or remove rows.")

@@ -1,7 +1,7 @@
 """A table of numbers from an instructor's file, read exactly."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import dropwhile
 from pathlib import Path
@@ -49,6 +49,11 @@ class DataTable:
         if (at := self.position(name)) is None:
             raise InputError(f'There is no column "{name}".', file=self.file, fix=suggest(name, self.names))
         return at
+
+    def is_in_order(self, roles: Sequence[str]) -> bool:
+        """Whether the first columns can be taken as these: one that is called x or y never takes another's part."""
+        first = {at: role for role in roles if (at := self.position(role)) is not None and at < len(roles)}
+        return all(roles[at] == role for at, role in first.items())
 
     def numeric(self) -> list[int]:
         """The columns that have a number near the top."""

@@ -7,9 +7,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gradekit.course.keys import asked_places
 from gradekit.course.model import Assignment, Exercise, Task, in_language
 from gradekit.course.text import MB, read_bytes
-from gradekit.course.variants import Mark, Marks, Variant, mark
+from gradekit.course.variants import Mark, Marks, Variant, mark, problem_of
 from gradekit.errors import InputError
 from gradekit.marking.problem import Option, Part, Problem
 from gradekit.marking.proofs.claim import Claim, printed_goal
@@ -20,6 +21,7 @@ from gradekit.notes import note
 from gradekit.regression.quantities import as_tuple
 
 SHEET_FORMAT = 1
+_MAX_PLACES = 100  # far more than any sheet asks
 
 
 class Sheet(Struct, frozen=True):
@@ -42,8 +44,6 @@ def public_variant(variant: Variant) -> Variant:
 
 
 def part_facts(problem: Problem, name: str) -> dict[str, object]:
-    from gradekit.course.keys import asked_places
-
     part = problem.parts[name]
     places = {"decimals": max(asked_places(problem, one) for one in part.names)} if part.names else {}
     return {"kind": part.kind, "points": part.points, **places}
@@ -53,19 +53,42 @@ def read_sheet(path: Path) -> Sheet:
     fix = "Keep answers.txt in the folder that you were given, with its sheet.json unchanged."
     if not path.is_file():
         raise InputError("The sheet.json of your hand-out is missing.", file=path.parent.resolve(), fix=fix)
+    data = read_bytes(path, 16 * MB)
     try:
-        sheet = msgspec.json.decode(read_bytes(path, 16 * MB), type=Sheet)
-    except (msgspec.DecodeError, RecursionError):
-        raise InputError("The file is damaged, or is from a newer gradekit.", file=path, fix=fix) from None
-    if sheet.format != SHEET_FORMAT or any(task.id not in sheet.variant.draws for task in sheet.assignment.tasks):
+        sheet = msgspec.json.decode(data, type=Sheet)
+        sheet = replace(
+            sheet, assignment=replace(sheet.assignment, tasks=tuple(map(_with_claims, sheet.assignment.tasks)))
+        )
+        is_sound = _is_sound(sheet)
+    except Exception:  # a student can edit it into anything
+        is_sound = False
+    if not is_sound:
         raise InputError("The file is damaged, or is from a newer gradekit.", file=path, fix=fix)
-    return replace(sheet, assignment=replace(sheet.assignment, tasks=tuple(map(_with_claims, sheet.assignment.tasks))))
+    return sheet
 
 
 def self_check(assignment: Assignment, variant: Variant, answers: Mapping[str, str]) -> Marks:
     """Verdicts and hints on an issued sheet. Choices are only read, as is everything where self-checks are off."""
     marks = mark(assignment, public_variant(variant), answers)
     return Marks({name: _shown(one, assignment.self_check) for name, one in marks.parts.items()})
+
+
+def _is_sound(sheet: Sheet) -> bool:
+    """Works out every asked value, so nonsense in a number or a formula raises here, and not in marking."""
+    assignment = sheet.assignment
+    for task in assignment.tasks:
+        draw, exercise = sheet.variant.draws[task.id], task.exercise
+        places = [task.decimals, draw.decimals, draw.rounding.working, *draw.rounding.asked.values()]
+        places += [count or 0 for one in exercise.quantity.values() for count in (one.places, one.digits)]
+        mistakes = [one.mistakes for one in exercise.quantity.values()] + [
+            one.mistakes for one in exercise.part.values()
+        ]
+        if not all(0 <= count <= _MAX_PLACES for count in places) or set().union(*mistakes) - exercise.hint.keys():
+            return False
+        problem = problem_of(assignment, task, draw)
+        for name in problem.parts:
+            part_facts(problem, name)
+    return sheet.format == SHEET_FORMAT and bool(assignment.parts)
 
 
 def _shown(one: Mark, is_allowed: bool) -> Mark:

@@ -73,10 +73,10 @@ def _threshold(text: str, criterion: Criterion) -> Rational:
 
 
 def _chosen(table: DataTable, y: str | None, x: Sequence[str]) -> tuple[int, list[int]]:
-    """The positions of y and of the regressors. A column called x or y never takes the other's part unasked."""
+    """The positions of y and of the regressors."""
     if y is None and not x:
         named_x, named_y = table.position("x"), table.position("y")
-        if None in (named_x, named_y) and named_y != 0 and named_x != 1:
+        if None in (named_x, named_y) and table.is_in_order(("x", "y")):
             return 1, [0]
         y, x = (None, ["x"]) if named_y is None else ("y", [])
     x_at = [table.find(name) for name in x]

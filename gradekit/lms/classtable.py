@@ -59,7 +59,8 @@ class ClassTable:
             times = forms.iso_times([item.sent if isinstance(item, Submission) else "" for item in items])
             for at, item in enumerate(items):
                 items[at] = replace(item, sent=times[at]) if isinstance(item, Submission) else item
-        return items + list(self._unused_columns(source))
+        missing = self._missing_columns(source) if items else ()
+        return [*items, *self._unused_columns(source), *missing]
 
     def only_row(self) -> Answers | None:
         """The answers in a table that one student handed in."""
@@ -111,6 +112,11 @@ class ClassTable:
             else:
                 harmless = not re.fullmatch(r"[\w-]+\.\w+", title)
                 yield Skipped(source, note("intake.unused_column", name=excerpt(title)), settled=harmless)
+
+    def _missing_columns(self, source: str) -> Iterator[Skipped]:
+        missing = [part for part in self._parts if part not in self._columns.values()]
+        if missing and self._text is None:
+            yield Skipped(source, note("intake.missing_columns", parts=", ".join(missing)), settled=True)
 
 
 def find_class_table(data: bytes, parts: tuple[str, ...], *, named: bool = True) -> ClassTable | None:

@@ -31,7 +31,7 @@ def _contents(entry: Entry, parts: tuple[str, ...]) -> tuple[Answers, bool]:
     if entry.suffix == ".docx":
         text, has_pictures = docx_text(entry.read(MAX_DOCUMENT_BYTES))
         read = read_answers(text[:MAX_TEXT_BYTES], parts)
-        return read, has_pictures or not read.answers
+        return read, has_pictures or not read.answers or len(text) > MAX_TEXT_BYTES
     if entry.suffix in TABLES:
         read = _own_table(entry.read(MAX_DOCUMENT_BYTES), parts)
         return (read, False) if read.answers else (Answers("", {}), True)
