@@ -213,6 +213,9 @@ def test_a_list_that_lacks_the_row_left_out_follows_through(tmp_path):
     [
         ("b", "b = 7.23, a = 62.27", "correct"),
         ("a", "b = 7.23, a = 320 - 7.23*35.65 = 62.25", "correct"),
+        ("a", "b1 = 7.23; b0 = 62.27", "correct"),
+        ("mean_x", "n = 20, x̄ = 35.65, ȳ = 320", "correct"),
+        ("df_da", "-2(6400 - 20a - 713b) = 0 => 20a + 713b = 6400", "correct"),
         ("b", "b = 5, a = 7.23", "incorrect"),
         ("b", "b = cov(x, y)/var(x) = 7.23", "correct"),
         ("b", "b = Sxy/Sxx\n9200/1272.55 = 7.23", "correct"),
@@ -260,7 +263,7 @@ def test_a_miscopied_x_in_matrices_is_charged_once(tmp_path, xty, coefficients, 
 def test_several_short_right_answers_show_own_work(tmp_path):
     sheet = on_table(tmp_path, "fit-line", "-2,3 -1,5 0,4 1,8 2,11")
     answers = {"mean_y": "6.2", "sum_xx": "10", "sum_xy": "19", "df_da": "7a - 3", "b": "1.9", "a": "7.4"}
-    assert lost(sheet, answers | {"line": "y = 7.4 + 1.9x"}) == ["df_da", "a"]
+    assert lost(sheet, answers | {"mean_x": "0", "line": "y = 7.4 + 1.9x"}) == ["df_da", "a"]
 
 
 def test_an_equation_in_tiny_numbers_keeps_three_digits(tmp_path):

@@ -72,7 +72,7 @@ def _read(problem: Problem, part: Part, text: str) -> Entry:
         return _linear(problem, part.answer, text)
     if isinstance(exact, Matrix | tuple):
         return _matrix(part.answer, exact, text)
-    nodes = read_number(text, part.answer)
+    nodes = read_number(text, part.answer, _COEFFICIENTS)
     return Entry(nodes[0], [{part.answer: value_of(node)} for node in nodes])
 
 
@@ -125,7 +125,8 @@ def _line(part: Part, text: str) -> Entry:
 def _last_with(pattern: str, text: str) -> str:
     """The statement that is the answer, where a remark such as `R² = 0.7` or `320 = 320` may follow it."""
     found = statements(text)
-    return next((one for one in reversed(found) if re.search(pattern, one.translate(PLAIN), re.IGNORECASE)), found[-1])
+    fitting = (one for one in reversed(found) if re.search(pattern, one.translate(PLAIN), re.IGNORECASE))
+    return next(fitting, found[-1]) if found[1:] else text
 
 
 def _with_regressor(node: Node, regressor: Node) -> Node:

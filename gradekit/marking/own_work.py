@@ -8,7 +8,7 @@ from gradekit.maths.linear import Matrix, cells_of
 from gradekit.maths.numbers import Rational, exact_text
 
 GUESSABLE = 10  # whole numbers up to this are what people write when they have done no work
-BY_CHANCE = 2  # this many digits, or this many short answers, can be right on a neighbour's sheet
+BY_CHANCE = 2  # this many digits can be right on a neighbour's sheet
 
 
 def shows_own_work(problem: Problem, entries: Mapping[str, Entry], own: set[str], wrong: Collection[str]) -> bool:
@@ -19,9 +19,10 @@ def shows_own_work(problem: Problem, entries: Mapping[str, Entry], own: set[str]
     right = signs.difference(wrong)
     cells = [cell for name in right for cell in _cells(entries[name])]
     cells += [cell for name in wrong for cell in _right_entries(problem, entries[name])]
-    if len(right) > BY_CHANCE or any(_digits(cell) > BY_CHANCE for cell in cells):
+    if any(_digits(cell) > BY_CHANCE for cell in cells):
         return True
-    return bool(signs) and sum(name not in own for name in wrong) <= 1
+    unexplained = sum(name not in own for name in wrong)
+    return bool(signs) and (unexplained <= 1 or len(right) > 2 * unexplained)
 
 
 def _cells(entry: Entry) -> Iterator[Rational]:

@@ -61,8 +61,8 @@ class Matrix:
         return _dot(self.cells[: self.width], [self._cofactor(0, column) for column in range(self.width)])
 
     def inverse(self) -> Matrix:
-        det = self.det()
-        return self.adjugate() / det
+        inverse: Matrix = self.adjugate() / self.det()
+        return inverse
 
     def adjugate(self) -> Matrix:
         size = range(self.width)

@@ -6,7 +6,7 @@ from gradekit.maths.evaluate import Scope, evaluate
 from gradekit.maths.grammar import parse
 from gradekit.maths.linear import Value
 from gradekit.maths.numbers import Rational, TooLarge, Undefined
-from gradekit.maths.statements import labelled, sides_of
+from gradekit.maths.statements import labelled, sides_of, statements
 from gradekit.maths.tokens import PLAIN, Unreadable
 from gradekit.maths.tree import Chain, Node, Number, Quotient, names_in
 from gradekit.maths.vocabulary import Vocabulary, split_word
@@ -19,6 +19,7 @@ _UNIT = re.compile(
 )
 _NUMBERING = re.compile(r"^\s*(?:\(?\d\)\s+(?=[\w-])|\{(?!.*\}))|(?<=\w)\s+\((?:\d|I+)\)\s*$")  # or a system's brace
 _ANOTHER_ANSWER = re.compile(r"\d(?:[,;]\s*|\s(?:or|and|или|и)\s)[^\W\d]")
+_EQUALS_A_NUMBER = re.compile(r"=\s*[-−]?[1-9][\d\s.,]*$")
 _SUM = re.compile(r"[Σ∑]|sum")
 _STANDALONE_NUMBER = re.compile(r"(?<![\w^{-])\d")
 _LETTER_AS_TIMES = re.compile(r"(?<=[\d)])(\s*)[xXхХ](?=\s*[\d(]|(?<=\s.)\s[-−]\d)")
@@ -33,11 +34,14 @@ def readings(text: str, vocabulary: Vocabulary) -> list[Node]:
     return [first, parse(text, vocabulary, thousands=True)] if _THOUSANDS.search(text) else [first]
 
 
-def read_number(text: str, label: str = "") -> list[Node]:
-    """Each reading of the last number of `b = 1446/200 ≈ 7.23 $`. Among `a = ..., b = ...`, the `label` picks one."""
+def read_number(text: str, name: str = "", aliases: tuple[tuple[str, str], ...] = ()) -> list[Node]:
+    """Each reading of the last number of `b = 1446/200 ≈ 7.23 $`. Among `a = ..., b = ...`, the `name` picks one."""
     if _BARE_NUMBER.fullmatch(text):
         return readings(text, NUMBERS_ONLY)
-    text = {name: item for name, item in labelled(text) if _has_number(sides_of(item)[-1])}.get(label, text)
+    for label, item in labelled(text) if name else []:
+        is_named = split_word(label, Vocabulary(frozenset({name}), aliases=aliases)) == ((name, ""),)
+        if is_named and _has_number(sides_of(item)[-1]):
+            text = item
     *working, last = sides_of(text)
     for side in working:
         if another := _ANOTHER_ANSWER.search(side):
@@ -59,8 +63,12 @@ def read_sides(text: str, vocabulary: Vocabulary = NUMBERS_ONLY) -> list[list[No
 
 
 def read_expression(text: str, vocabulary: Vocabulary) -> list[Node]:
-    """The last side of `∂f/∂a = ... = ...`. A closing `= 0` sets it to zero and is not the answer."""
-    sides = sides_of(text)
+    """The last side of `∂f/∂a = ... = ...`. A closing `= 0` sets it to zero and is not the answer.
+
+    Nor is a later step that goes on to an equation, such as `⇒ 20a + 713b = 6400`.
+    """
+    steps = statements(text)
+    sides = sides_of(next((step for step in reversed(steps) if not _EQUALS_A_NUMBER.search(step)), steps[-1]))
     if len(sides) > 1 and sides[-1].strip() == "0" and (_has_number(sides[-2]) or _SUM.search(sides[-2])):
         sides.pop()
     return readings(sides[-1], vocabulary)

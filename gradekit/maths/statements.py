@@ -7,6 +7,7 @@ from gradekit.maths.tokens import MAX_LENGTH, PLAIN, Unreadable
 MAX_SIDES = 50
 
 _MONTH = r"(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|янв|фев|мар|апр|ма[йя]|ию[нл]|авг|сен|окт|ноя|дек)"
+_FORMULA_ALONE = re.compile(r"(?!\*)(?:[-−+*/·()abxyŷ \d]|[.,](?=\d)|=(?![^()]*\)))*")  # most answers: no search
 _DATE = re.compile(
     rf"\d\d?[-. /]{_MONTH}(?:t|я|т|р|б)?\.?(?:[-. /]\d+)?|{_MONTH}[-. /]+\d+|\d{{4}}-\d\d-\d\d(?:[ T][\d:]+)?"
     r"|\d\d?[./]\d\d?[./](?:19|20)\d\d(?: [\d:]+)?|\d\d\.\d\d\.\d\d",
@@ -39,6 +40,8 @@ def statements(text: str) -> list[str]:
     """The steps of a working, which an arrow, a `so` or a new equation on a new line sets apart."""
     if len(text) > MAX_LENGTH:
         raise Unreadable("too_long", limit=MAX_LENGTH)
+    if _FORMULA_ALONE.fullmatch(text):
+        return [text]
     steps = [step for step in _THEREFORE.split(text) if _SAYS_SOMETHING.search(step)] or [text]
     return [line for step in steps for line in (_NEW_LINE.split(step) if _EQUALS.search(step) else [step])]
 
@@ -58,8 +61,9 @@ def sides_of(text: str) -> list[str]:
         raise Unreadable("date")
     if _SHEET_ERROR.fullmatch(text):
         raise Unreadable("sheet_error")
-    text = _CLOSING.sub("", _EMPHASIS.sub("", _PREAMBLE.sub("", text, count=1)))
+    is_bare = _FORMULA_ALONE.fullmatch(text)
+    text = text if is_bare else _CLOSING.sub("", _EMPHASIS.sub("", _PREAMBLE.sub("", text, count=1)))
     if text.count("=") > MAX_SIDES:
         raise Unreadable("too_long", limit=MAX_LENGTH)
-    sides = _EQUALS.split(text)
+    sides = text.split("=") if is_bare else _EQUALS.split(text)
     return sides[1:] if len(sides) > 1 and not sides[0].strip() else sides
