@@ -3,6 +3,7 @@
 python -m benchmarks.fairness [--students N]
 """
 
+import sys
 from argparse import ArgumentParser
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -114,6 +115,9 @@ def main():
             (asked, story): pool.submit(measure, story, ASKS[asked], options.students, options.numbers)
             for asked, story in product(ASKS, stories)
         }
+        for (asked, story), run in runs.items():
+            hits, totals = run.result()
+            print(asked, story, [f"{hits[name]:g}/{totals[name]}" for name in totals], file=sys.stderr)
     for asked in ASKS:
         print(f"\n{asked}: {options.students} students of each kind on each of {len(stories)} stories")
         results = [runs[asked, story].result() for story in stories]

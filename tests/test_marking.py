@@ -62,6 +62,7 @@ def test_right_answers_are_correct():
         ("normal_a", "-2(6400 - 20a - 713b) = 0", "correct"),
         ("normal_a", "a/3 + 11.88b = 106.7", "correct"),
         ("normal_a", "a/3 + 11.9b = 107", "incorrect"),
+        ("normal_a", "20 x a + 713 x b = 6400", "correct"),
         ("normal_a", "1 = 1", "incorrect"),
         ("normal_a", "b = 7.23", "incorrect"),
         ("normal_a", "20a + 713b", "unreadable"),

@@ -233,3 +233,21 @@ def test_an_equation_is_the_last_step_of_its_working(typed):
 )
 def test_a_matrix_is_read_by_rows_or_by_labelled_entries(typed, reference):
     assert compare(typed, reference).verdict == "correct"
+
+
+@pytest.mark.parametrize(
+    ("typed", "reference"),
+    [
+        ("1 2\n3 4", "[[1,2],[3,4]]"),
+        ("[2.5; 1]", "[[2,5]; [1]]"),
+        ("b*x + a", "a + bx"),
+        ("2*sum_xy", "sum_xy + sum_xy"),
+    ],
+)
+def test_a_reference_may_be_written_loosely(typed, reference):
+    assert compare(typed, reference).verdict == "correct"
+
+
+def test_a_reference_with_no_value_is_the_authors_error():
+    with pytest.raises(InputError):
+        compare("1", "1/0")

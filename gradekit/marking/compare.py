@@ -4,26 +4,27 @@ import re
 
 from gradekit.errors import InputError
 from gradekit.marking.verdicts import Judgement, Verdict
-from gradekit.maths.grammar import parse
+from gradekit.maths.grammar import formula, parse
 from gradekit.maths.linear import Matrix, cells_of
 from gradekit.maths.matrices import read_matrix
 from gradekit.maths.numbers import ONE, TooLarge, rounds_to
 from gradekit.maths.reading import NUMBERS_ONLY, read_equation, read_expression, read_number, value_of
 from gradekit.maths.sampling import equal, proportional, same_value
 from gradekit.maths.tokens import Unreadable
-from gradekit.maths.tree import Chain, Grid, Node, Sum, Symbol, walk
+from gradekit.maths.tree import Chain, Grid, Node, Sum, Symbol, names_in, walk
 from gradekit.maths.vocabulary import GREEK, Vocabulary
 
 _ANY_NAME = Vocabulary()
 _USUAL_NAMES = frozenset(GREEK)
+_RUN_TOGETHER = re.compile(r"(?:[xy]bar|[abnxy]){2,}")
 
 
 def compare(typed: str, reference: str, decimals: int | None = None) -> Judgement:
     """The reference decides the kind: number, expression, equation or matrix. Without `decimals`, exact."""
     try:
-        expected = read_matrix(reference)[0] if re.match(r"\s*\[\s*\[", reference) else parse(reference, _ANY_NAME)
-    except Unreadable as error:
-        raise InputError(f"The reference cannot be read: {error.note.details['place']}") from None
+        expected = _reference(reference)
+    except Unreadable:
+        raise InputError(f'The reference "{reference[:60]}" cannot be read, or has no value.') from None
     if not typed.strip():
         return Judgement(Verdict.BLANK)
     try:
@@ -35,6 +36,20 @@ def compare(typed: str, reference: str, decimals: int | None = None) -> Judgemen
     if matches:
         return Judgement(Verdict.CORRECT, ONE, reading=(matches[0],))
     return Judgement(Verdict.INCORRECT, reading=(read[0],))
+
+
+def _reference(text: str) -> Node:
+    """Every word is one name, unless letters run together as in `a + bx`."""
+    if "[" in text:
+        node = read_matrix(text)[0] if ";" in text else formula(text)
+    else:
+        node = parse(text, _ANY_NAME)
+    names = names_in(node)
+    if any(map(_RUN_TOGETHER.fullmatch, names)):
+        return parse(text, Vocabulary(_USUAL_NAMES))
+    if not names:
+        value_of(node)
+    return node
 
 
 def _matches(typed: str, expected: Node, decimals: int | None) -> tuple[list[Node], list[Node]]:

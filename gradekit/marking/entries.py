@@ -34,6 +34,7 @@ _COEFFICIENTS = (
     *((spelling, "a") for spelling in ("alpha", "beta0", "beta_0", "a0", "a_0")),
     *((spelling, "b") for spelling in ("beta", "beta1", "beta_1", "a1", "a_1")),
 )
+_LETTER_AS_TIMES = re.compile(r"(?<=\d) ?[xXхХ] ?(?=[abа(\d])")  # 20 x a
 _LINE_UNKNOWNS = Linear.unknowns(["regressor", "y"])
 
 
@@ -89,7 +90,7 @@ def _matrix(name: str, exact: Value, text: str) -> Entry:
 def _linear(problem: Problem, name: str, text: str) -> Entry:
     unknowns = problem.model.quantities[name].unknowns
     read = read_equation if problem.model.is_equation(name) else read_expression
-    nodes = read(text, Vocabulary(frozenset(unknowns), _COLUMNS, aliases=_COEFFICIENTS))
+    nodes = read(_LETTER_AS_TIMES.sub("*", text), Vocabulary(frozenset(unknowns), _COLUMNS, aliases=_COEFFICIENTS))
     found = _linear_values(nodes, Linear.unknowns(unknowns))
     return Entry(nodes[0], [{name: value} for value in found], note("marking.not_linear"))
 

@@ -5,6 +5,7 @@ term   = factors, joined by "*", "/" or nothing; a Σ covers them up to the last
 factor = signs, an atom, a power
 """
 
+import re
 from functools import lru_cache
 
 from gradekit.maths.numbers import ONE
@@ -29,6 +30,7 @@ from gradekit.maths.vocabulary import Vocabulary
 
 MAX_NESTING = 30
 
+_TIGHT_COMMA = re.compile(r",(?=\d)")
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _JOINS_SILENTLY = frozenset({"name", "function", "sum", "sigma", "frac", "root", "bar", *_CLOSER})
 
@@ -40,8 +42,8 @@ def parse(text: str, vocabulary: Vocabulary, *, thousands: bool = False) -> Node
 
 @lru_cache(maxsize=4096)
 def formula(text: str, functions: frozenset[str] = frozenset()) -> Node:
-    """An author's formula, in which every word is one name."""
-    return parse(text, Vocabulary(functions=Vocabulary().functions | functions))
+    """An author's formula, in which every word is one name and a comma always separates."""
+    return parse(_TIGHT_COMMA.sub(", ", text), Vocabulary(functions=Vocabulary().functions | functions))
 
 
 class _Parser:
