@@ -1,3 +1,5 @@
+"""`python -m gradekit`."""
+
 import sys
 
 from gradekit.cli.main import main
