@@ -205,10 +205,7 @@ def test_users_text_stays_text(room):
     assert number.marked("1000000.67").credit == number.marked("1000000.68").credit == 100
     feedback = number.marked("2000001.35").feedback
     assert html.unescape(feedback).replace("\u2060", "") == f"{HOSTILE} \\" and not re.search(r"<|\\\(", feedback)
-    assert {one.answer: one.credit for one in choice.alternatives} == {
-        r"=\(\frac{1}{2}\{a\}\) ~ #1": 100,
-        "%100%no": 0,
-    }
+    assert {one.answer: one.credit for one in choice.alternatives} == {r"=\(\frac{1}{2}\{a\}\) ~ #1": 100, "%100%no": 0}
     export(path, "canvas", room.root / "q.zip", count=1)
     groups, settings = read_canvas(room.root / "q.zip")
     assert settings.findtext("{*}title") == HOSTILE and "<b>" not in groups["own.m"][1][0].text

@@ -14,10 +14,16 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1251"
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(?:\.|$)", re.IGNORECASE)
 
 
-def encoding_of(data: bytes) -> str:
+def likeliest(encodings: tuple[str, ...], data: bytes) -> str | None:
+    """None if the bytes are not text."""
     import chardet
 
-    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    found = chardet.detect(data, include_encodings=encodings, no_match_encoding=encodings[-1], max_bytes=len(data) + 1)
+    return found["encoding"]
+
+
+def encoding_of(data: bytes) -> str:
+    found = likeliest(_ENCODINGS, data)
     if found is None:
         raise InputError("This is not a text file.", fix="Save it as plain text or CSV, in UTF-8.")
     return found

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from gradekit.course.layout import HANDOUTS, RECORD
-from gradekit.course.text import MB, read_bytes
+from gradekit.course.text import MB, likeliest, read_bytes
 from gradekit.course.workbooks import ZIP_ERRORS, read_member
 from gradekit.errors import InputError
 
@@ -108,10 +108,8 @@ def _name(info: zipfile.ZipInfo) -> str:
     """Names that are not flagged as UTF-8 are UTF-8 from macOS, or cp866 from a Russian Windows."""
     if info.flag_bits & _UTF8_NAMES:
         return info.filename
-    try:
-        return info.filename.encode("cp437").decode()
-    except UnicodeError:
-        return info.filename.encode("cp437", errors="replace").decode("cp866")
+    raw = info.filename.encode("cp437", errors="replace")
+    return raw.decode(likeliest(("utf-8", "cp866"), raw) or "ascii", errors="replace")
 
 
 def _natural_order(entry: Entry) -> tuple[list[str], str]:

@@ -16,10 +16,7 @@ _IDS = (
 )
 _STUDENT = ("student", "students", "студент", "студенты", "учащийся")
 _LOGINS = ("username", "login", "логин", "имя пользователя")
-_EMAILS = (
-    *("email", "email address", "mail", "адрес электронной почты", "электронная почта"),
-    *("эл. почта", "почта"),
-)
+_EMAILS = (*("email", "email address", "mail", "адрес электронной почты", "электронная почта"), *("эл. почта", "почта"))
 _FULL_NAMES = ("full name", "student name", "фио", "фио студента", "полное имя", "фамилия имя отчество", "фамилия имя")
 _NAME_PARTS = (
     ("first name", "given name", "name", "names", "имя"),

@@ -40,10 +40,9 @@ def compare(typed: str, reference: str, decimals: int | None = None) -> Judgemen
 
 def _reference(text: str) -> Node:
     """Every word is one name, unless letters run together as in `a + bx`."""
-    if "[" in text:
-        node = read_matrix(text)[0] if ";" in text else formula(text)
-    else:
-        node = parse(text, _ANY_NAME)
+    if "[" in text and ";" in text:
+        return read_matrix(text)[0]
+    node = formula(text) if "[" in text else parse(text, _ANY_NAME)
     names = names_in(node)
     if any(map(_RUN_TOGETHER.fullmatch, names)):
         return parse(text, Vocabulary(_USUAL_NAMES))

@@ -32,8 +32,9 @@ def choose_rounding(problem: Problem, expose: tuple[str, ...]) -> tuple[Rounding
         check = _Check(problem.altered(rounding=rounding))
         blurs = [check.blur(working, shown) for _, working, shown in trials]
         trials = [trial for trial, blur in zip(trials, blurs, strict=True) if blur >= 1]  # ranges only ever narrow
-        tried.append((rounding, [mistake for mistake, *_ in trials] + [UNBOUNDED] * check.problem.replay.is_unbounded))
-        if not tried[-1][1]:
+        passing = [mistake for mistake, *_ in trials] + ([UNBOUNDED] if check.problem.replay.is_unbounded else [])
+        tried.append((rounding, passing))
+        if not passing:
             break
         needed = needed or max((blur / 2 for blur in blurs if blur < 1000), default=1)
     rounding, passing = min(tried, key=lambda attempt: len(attempt[1]))

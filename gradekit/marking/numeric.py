@@ -4,12 +4,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from gradekit.marking.diagnosis import (
-    known_mistakes,
-    mistakes_after_a_slip,
-    near_misses,
-    rounded_too_early,
-)
+from gradekit.marking.diagnosis import known_mistakes, mistakes_after_a_slip, near_misses, rounded_too_early
 from gradekit.marking.entries import Entry, Values
 from gradekit.marking.matching import Matcher, reached
 from gradekit.marking.own_work import shows_own_work

@@ -8,20 +8,7 @@ from typing import Any
 from gradekit.maths.band import Band
 from gradekit.maths.linear import Matrix, Value, map_cells
 from gradekit.maths.numbers import ONE, ZERO, Rational, TooLarge, Undefined, exponential, logarithm, root
-from gradekit.maths.tree import (
-    Add,
-    Call,
-    Chain,
-    Grid,
-    Negation,
-    Node,
-    Number,
-    Power,
-    Product,
-    Quotient,
-    Sum,
-    Symbol,
-)
+from gradekit.maths.tree import Add, Call, Chain, Grid, Negation, Node, Number, Power, Product, Quotient, Sum, Symbol
 
 MAX_BITS = 4000
 MAX_POWER = 400

@@ -4,20 +4,7 @@ import re
 
 from gradekit.maths.linear import Linear, Matrix, Value
 from gradekit.maths.numbers import ZERO, Rational, decimal_text, places_in
-from gradekit.maths.tree import (
-    Add,
-    Call,
-    Chain,
-    Grid,
-    Negation,
-    Node,
-    Number,
-    Power,
-    Product,
-    Quotient,
-    Sum,
-    Symbol,
-)
+from gradekit.maths.tree import Add, Call, Chain, Grid, Negation, Node, Number, Power, Product, Quotient, Sum, Symbol
 from gradekit.maths.vocabulary import GREEK
 
 _NAME = re.compile(r"(.+?)(bar|hat)?(?:_(.+))?")
@@ -49,12 +36,16 @@ def as_tree(value: Value, places: int | None = None, unknowns: tuple[Node, ...] 
         return Grid(tuple(tuple(number(cell, places) for cell in row) for row in value.rows))
     if not isinstance(value, Linear):
         return number(value, places)
-    terms = []
-    for cell, unknown in zip(value.cells, [*unknowns, None], strict=True):
-        size = number(abs(cell), places)
-        term = size if unknown is None else unknown if abs(cell) == 1 else Product((size, unknown))
-        terms += [Negation(term) if cell < 0 else term] if cell else []
-    return Add(tuple(terms)) if len(terms) > 1 else terms[0] if terms else Number(ZERO)
+    pairs = zip(value.cells, [*unknowns, None], strict=True)
+    terms = [_term(cell, places, unknown) for cell, unknown in pairs if cell] or [Number(ZERO)]
+    return Add(tuple(terms)) if len(terms) > 1 else terms[0]
+
+
+def _term(coefficient: Rational, places: int | None, unknown: Node | None) -> Node:
+    term = number(abs(coefficient), places)
+    if unknown:
+        term = unknown if abs(coefficient) == 1 else Product((term, unknown))
+    return Negation(term) if coefficient < 0 else term
 
 
 class _Plain:

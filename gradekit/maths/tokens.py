@@ -133,7 +133,9 @@ def _word(piece: str, vocabulary: Vocabulary, text: str, start: int) -> list[Tok
 
 
 def _kind(name: str, vocabulary: Vocabulary) -> str:
-    return "sum" if name == "sum" else "function" if name in vocabulary.functions else "name"
+    if name == "sum":
+        return "sum"
+    return "function" if name in vocabulary.functions else "name"
 
 
 def _index(index: str) -> Node | None:

@@ -166,7 +166,8 @@ def _merged(outcomes: Iterable[Outcome]) -> list[Outcome]:
                 group.append(outcome)
                 break
         else:
-            groups += [(spans, [outcome])] * (len(groups) < MAX_OUTCOMES)
+            if len(groups) < MAX_OUTCOMES:
+                groups.append((spans, [outcome]))
     return [group[0] if len(group) == 1 else _united(group) for _, group in groups]
 
 

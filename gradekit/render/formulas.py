@@ -33,16 +33,7 @@ _COMMAND = re.compile(r"\\([A-Za-z]+|.)")
 _REFUSED = {"href", "style", "class", "def", "newcommand", "newenvironment", "DeclareMathOperator", "unicode"}
 _LIMITS = re.compile(r"(\\(?:min|max|lim))_")
 _ACCENTS = {"¯": "bar", "^": "hat", "~": "tilde", "˙": "dot", "→": "arrow", "―": "overline"}
-_ARITY = {
-    "mfrac": 2,
-    "mroot": 2,
-    "msub": 2,
-    "msup": 2,
-    "munder": 2,
-    "mover": 2,
-    "msubsup": 3,
-    "munderover": 3,
-}
+_ARITY = {"mfrac": 2, "mroot": 2, "msub": 2, "msup": 2, "munder": 2, "mover": 2, "msubsup": 3, "munderover": 3}
 _SIGNS = {"·": "⋅", "-": "−", "*": "∗"}
 _RELATIONS = set("=≈≠≤≥<>⇒⇔⟹⟺≡")
 _TALL = {"mfrac", "mtable", "munder", "munderover", "msubsup", "msqrt", "mroot"}

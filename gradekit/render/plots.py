@@ -95,13 +95,7 @@ def scatter(
 
 
 def histogram(
-    series: Sequence[Series],
-    *,
-    title: str,
-    language: str,
-    x_label: str = "",
-    y_label: str = "",
-    caption: str = "",
+    series: Sequence[Series], *, title: str, language: str, x_label: str = "", y_label: str = "", caption: str = ""
 ) -> Figure:
     """Counts of each series on shared bins. Whole numbers, such as scores, get a bin each where they fit."""
     values = [value for one in series for value in one.values]
