@@ -38,12 +38,13 @@ def variants(scratch):
     def export(n):
         return (*GRADEKIT, "export", question, "--to", "moodle", "--count", n, "--out", scratch / "quiz.xml")
 
-    for work, kind, command, many in (
-        ("A sheet and its solution, PDF", "pdf", issue("pdf"), 110),
-        ("The same, HTML", "html", issue("html"), 410),
-        ("The same, Moodle XML", "moodle", export, 410),
+    # Both sizes of PDF job use the process pool and neither of the others does, so start-up cancels.
+    for work, kind, command, sizes in (
+        ("A sheet and its solution, PDF", "pdf", issue("pdf"), (200, 450)),
+        ("The same, HTML", "html", issue("html"), (10, 410)),
+        ("The same, Moodle XML", "moodle", export, (10, 410)),
     ):
-        report(work, cpu_for_each_further(command, 10, many), peers.variant(kind, scratch), 10)
+        report(work, cpu_for_each_further(command, *sizes), peers.variant(kind, scratch), 10)
 
 
 def comparing():

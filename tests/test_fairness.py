@@ -2,7 +2,8 @@
 
 import pytest
 
-from benchmarks.fairness import ASKS, measure
+from benchmarks.fairness import ASKS, Sheet, measure
+from gradekit.course.assignments import build_assignment
 from gradekit.course.exercises import find_stories
 
 
@@ -16,3 +17,10 @@ def test_independent_students_are_marked_fairly(story, asked):
         assert hits[never] == 0 < totals[never]
     assert hits["known mistake is named"] >= totals["known mistake is named"] - 1
     assert hits["points for a neighbour's sheet"] < 0.2 * totals["points for a neighbour's sheet"]
+
+
+@pytest.mark.parametrize(("story", "number"), [("cars", 373), ("fuel", 1223), ("fuel", 6459)])
+def test_a_row_near_the_line_cannot_be_left_out_unnoticed(story, number):
+    sheet = Sheet(build_assignment({"exercise": [{"use": "fit-line", "story": story, "ask": ["b", "a"]}]}), number)
+    for _ in range(60):
+        assert any(one.verdict != "correct" for one in sheet.marks(sheet.answers(mistake="row-left-out")).values())

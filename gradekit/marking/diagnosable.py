@@ -6,13 +6,14 @@ from math import inf
 from gradekit.marking.matching import Matcher, reached
 from gradekit.marking.problem import SIGNIFICANT_DIGITS, Part, Problem, Rounding
 from gradekit.marking.slips import MISCOPIED, ROW_LEFT_OUT, miscopied, rows_left_out
-from gradekit.maths.band import written
+from gradekit.maths.band import Span, meet, written
 from gradekit.maths.linear import Linear, Value, cells_of
 from gradekit.maths.numbers import Precision, Rational, TooLarge, Undefined, half_unit, rounded
-from gradekit.regression.working import Working
+from gradekit.regression.working import Replay, Working
 
 UNBOUNDED = "rounded-too-early"
 HARDEST_ROWS = 4  # a miscopy moves the line least where x is near its mean
+NEAR = 0.3  # a blur from which a row left out is replayed, to be sure
 LADDER = ((0, 0), (0, 1), (1, 1), (1, 2), (2, 2), (2, 3), (3, 4))  # extra places in working, extra digits in the slope
 
 
@@ -115,7 +116,18 @@ class _Check:
                     break
         except (Undefined, TooLarge):
             return 0
+        if NEAR <= least < 1 and working["n"] != self.problem.inputs["n"] and self.reaches_the_key(working, names):
+            return 1
         return 0 if least == inf else least  # a working that changes no answer does no harm
+
+    def reaches_the_key(self, working: Working, names: list[str]) -> bool:
+        """With a row left out, the means round differently and may move the answers further than the right ones do."""
+        replays = (self.problem.replay, Replay(working, self.problem.precision))
+        return all(all(map(meet, *(self.spans(replay, name) for replay in replays))) for name in names)
+
+    def spans(self, replay: Replay, name: str) -> list[Span]:
+        target = next(iter(reached(replay, name)), replay.exact[name])
+        return [written(cell, self.problem.precision(name)) for cell in cells_of(target)]
 
     def blur_in(self, name: str, wrong: Value) -> float:
         right = self.problem.exact[name]
@@ -129,8 +141,7 @@ class _Check:
     def width(self, name: str) -> list[float]:
         if name not in self.widths:
             precision, exact = self.problem.precision(name), self.problem.exact[name]
-            target = next(iter(reached(self.problem.replay, name)), exact)
-            spans = [written(cell, precision) for cell in cells_of(target)]
+            spans = self.spans(self.problem.replay, name)
             units = [2 * float(half_unit(precision.places_for(cell))) for cell in cells_of(exact)]
             self.widths[name] = [max(high - low, unit) for (low, high), unit in zip(spans, units, strict=True)]
         return self.widths[name]
