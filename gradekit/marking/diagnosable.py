@@ -32,8 +32,13 @@ def choose_rounding(problem: Problem, expose: tuple[str, ...]) -> tuple[Rounding
             continue
         check = _Check(problem.altered(rounding=rounding))
         blurs = [check.blur(working, shown) for _, working, shown in trials]
-        trials = [trial for trial, blur in zip(trials, blurs, strict=True) if blur >= 1]  # ranges only ever narrow
-        passing = [mistake for mistake, *_ in trials] + ([UNBOUNDED] if check.problem.replay.is_unbounded else [])
+        passing = [mistake for (mistake, *_), blur in zip(trials, blurs, strict=True) if blur >= 1]
+        passing += [UNBOUNDED] if check.problem.replay.is_unbounded else []
+        trials = [trial for trial, blur in zip(trials, blurs, strict=True) if blur >= NEAR]  # ranges only ever narrow
+        if not passing and any(
+            check.reaches_the_key(one, shown) for kind, one, shown in trials if kind == ROW_LEFT_OUT
+        ):
+            passing = [ROW_LEFT_OUT]
         tried.append((rounding, passing))
         if not passing:
             break
@@ -116,8 +121,6 @@ class _Check:
                     break
         except (Undefined, TooLarge):
             return 0
-        if NEAR <= least < 1 and working["n"] != self.problem.inputs["n"] and self.reaches_the_key(working, names):
-            return 1
         return 0 if least == inf else least  # a working that changes no answer does no harm
 
     def reaches_the_key(self, working: Working, names: list[str]) -> bool:
