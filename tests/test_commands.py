@@ -22,7 +22,9 @@ def folder(tmp_path, monkeypatch):
 
 def handout(folder, *lines, exercise="fit-line"):
     """The first student's answer file, and their key."""
-    (folder / "hw.toml").write_text("\n".join([*lines, "[[exercise]]", f'use = "{exercise}"', 'id = "w"']))
+    (folder / "hw.toml").write_text(
+        "\n".join(['seed = "tests"', *lines, "[[exercise]]", f'use = "{exercise}"', 'id = "w"'])
+    )
     issued = gradekit.generate("hw.toml", "hw", count=1, formats=())
     with Record("hw") as record:
         key = gradekit.key(issued.assignment, record.variant(issued.issues[0].code))
