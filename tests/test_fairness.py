@@ -16,7 +16,7 @@ def test_independent_students_are_marked_fairly(story, asked):
     for never in ("miscopied y passes", "known mistake passes", "guessed sheet earns follow-through"):
         assert hits[never] == 0 < totals[never]
     assert hits["known mistake is named"] >= totals["known mistake is named"] - 1
-    assert hits["points for a neighbour's sheet"] < 0.2 * totals["points for a neighbour's sheet"]
+    assert hits["points for a neighbour's sheet"] < 0.15 * totals["points for a neighbour's sheet"]
 
 
 @pytest.mark.parametrize(("story", "number"), [("cars", 373), ("fuel", 1223), ("fuel", 6459)])

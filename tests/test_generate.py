@@ -37,6 +37,7 @@ def test_300_students_get_full_marks_for_their_own_answers_and_not_a_neighbours(
     hand_in(zip(list(students)[:40], answers[1:], strict=False))
     scores = sorted(map(float, list(room.scores.values())[:40]))
     assert scores[-1] < 12
+    assert scores[35] == 0
     assert sum(scores) < 0.1 * 12 * 40
     assert "fit another variant: 40." in room.out
 
