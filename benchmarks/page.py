@@ -46,7 +46,7 @@ class Clocks:
         return [now - then for now, then in zip(self.read(), start, strict=True)]
 
 
-def visit(browser, address, typed):
+def visit(browser, address, typed, pause):
     """The cost of the first verdict, from opening the file, and of each later one."""
     with browser.new_context(offline=True) as context:
         page, clocks, (first, *others) = context.new_page(), Clocks(browser), typed.items()
@@ -57,6 +57,7 @@ def visit(browser, address, typed):
         opening, later = clocks.since(start), []
         page.wait_for_timeout(3000)  # far less than working out the next answer takes
         for answer in others:
+            page.wait_for_timeout(1000 * pause)
             start = clocks.read()
             page.evaluate(ENTER, answer)
             later.append((*clocks.since(start), answer[0]))
@@ -69,6 +70,9 @@ def main():
     parser.add_argument("--runtime", type=Path)
     parser.add_argument("--students", type=int, default=300)
     parser.add_argument("--visits", type=int, default=5)
+    parser.add_argument(
+        "--pause", type=float, default=1, help="seconds between answers, in which the marker works ahead"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as aside, sync_playwright() as playwright:
         folder, random, openings, later = Path(aside), Random(1), [], []
@@ -81,7 +85,7 @@ def main():
             with Record(folder / "hw") as record:
                 typed = simulated(issued.assignment, record.variant(issue.code), random)
             with playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET) as browser:
-                opening, checks = visit(browser, f"{file.as_uri()}#{issue.code}", typed)
+                opening, checks = visit(browser, f"{file.as_uri()}#{issue.code}", typed, options.pause)
             openings.append(opening)
             later += checks
     for at, clock in enumerate(["clock", "processor"]):

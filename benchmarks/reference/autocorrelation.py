@@ -21,6 +21,7 @@ def answers(sheet):
         "lower_bound": f"{lower:.2f}",
         "upper_bound": f"{upper:.2f}",
         "decision": Options(zones[np.searchsorted([lower, upper, 4 - upper, 4 - lower], d)]),
+        "products": e[1:] @ e[:-1],
         "rho": rho,
         "rho_from_d": 1 - d / 2,
         "transformed": y[1] - rho * y[0],

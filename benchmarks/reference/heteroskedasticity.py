@@ -37,6 +37,7 @@ def answers(sheet):
         "spearman": spearman.statistic,
         "spearman_t": stats.t.isf(spearman.pvalue / 2, n - 2),
         "spearman_decision": decision(spearman.pvalue),
+        "ratios": np.sum(y / x),
         "weighted_intercept": weighted.params[0],
         "weighted_slope": weighted.params[1],
         "consequences": Options("are wrong", "smaller variance"),

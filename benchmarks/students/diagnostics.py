@@ -60,12 +60,13 @@ def _weighted(student, data):
     """Either y/x is regressed on 1/x, where the two coefficients change places, or the sums are weighted by 1/x²."""
     x, y, step, inner = data["x"], data["y"], student.step, student.inner
     if student.random.random() < 0.7:
-        student.boxes = {"b": "weighted_intercept", "a": "weighted_slope"}
+        student.boxes = {"sum_y": "ratios", "b": "weighted_intercept", "a": "weighted_slope"}
         ratios = student.steps([v / u for u, v in zip(x, y, strict=True)])
         Line(student, student.steps([1 / u for u in x]), ratios).fit()
         return
     weights, inverses = (step(sum(inner(1 / u**power) for u in x)) for power in (2, 1))
-    weighted, ratios = (step(sum(inner(v / u**power) for u, v in zip(x, y, strict=True))) for power in (2, 1))
+    weighted = step(sum(inner(v / u**2) for u, v in zip(x, y, strict=True)))
+    ratios = step(sum(inner(v / u) for u, v in zip(x, y, strict=True)), "ratios")
     determinant = step(inner(len(x) * weights) - inner(inverses**2))
     step((inner(len(x) * weighted) - inner(inverses * ratios)) / determinant, "weighted_intercept")
     step((inner(weights * ratios) - inner(inverses * weighted)) / determinant, "weighted_slope")
@@ -79,6 +80,6 @@ def autocorrelation(student, data):
     step(apart / total, "durbin_watson")
     for bound, part in zip(durbin_watson_bounds(student, len(e)), ("lower_bound", "upper_bound"), strict=True):
         step(bound, part)
-    products = step(sum(student.steps([before * now for before, now in pairwise(e)])))
+    products = step(sum(student.steps([before * now for before, now in pairwise(e)])), "products")
     rho = step(products / step(student.by(lambda: sum(squares[:-1]), lambda: total - squares[-1])), "rho")
     step(y[1] - inner(rho * y[0]), "transformed")

@@ -79,11 +79,13 @@ def read_sheet(path: Path) -> Sheet:
     return sheet
 
 
-def self_check(assignment: Assignment, variant: Variant, answers: Mapping[str, str]) -> Marks:
+def self_check(
+    assignment: Assignment, variant: Variant, answers: Mapping[str, str], kept: dict[str, Problem] | None = None
+) -> Marks:
     """Verdicts and hints on an issued sheet. Choices and words are only read, as is all where self-checks are off."""
     if not assignment.self_check or any(draw.shapes is not None for draw in variant.draws.values()):
         return Marks({name: withheld(one) for name, one in _only_read(assignment, variant, answers)})
-    marks = mark(assignment, _without_orders(variant), answers, is_self_check=True).parts
+    marks = mark(assignment, _without_orders(variant), answers, is_self_check=True, kept=kept).parts
     is_shown = {name: part.is_self_checked for name, part in assignment.parts.items()}
     return Marks({name: one if is_shown[name] else withheld(one) for name, one in marks.items()})
 

@@ -97,16 +97,19 @@ def mark(
     *,
     handed_in: bool = False,
     is_self_check: bool = False,
+    kept: dict[str, Problem] | None = None,
 ) -> Marks:
     """Mark answers, given by each part's full name.
 
     Once they are `handed_in`, an unreadable one that holds a right number goes to review. Any earlier, that would tell
-    the student that the number is right.
+    the student that the number is right. `kept` holds this variant's problems between calls, with the workings found.
     """
-    marks = {}
+    marks, kept = {}, {} if kept is None else kept
     for task in assignment.tasks:
         typed = {name: answers.get(task.full_name(name), "") for name in task.exercise.part}
-        problem = problem_of(assignment, task, variant.draws[task.id], is_self_check)
+        if task.id not in kept:
+            kept[task.id] = problem_of(assignment, task, variant.draws[task.id], is_self_check)
+        problem = kept[task.id]
         for name, judgement in judge(problem, typed).items():
             if handed_in and judgement.verdict is Verdict.UNREADABLE:
                 judgement = held_for_review(problem, name, typed[name], judgement)

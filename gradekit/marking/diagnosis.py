@@ -1,8 +1,8 @@
 """Naming the mistake behind a wrong number, where the fit would be unlikely by chance."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from gradekit.marking.matching import Typed
+from gradekit.marking.matching import CLOSE, Typed
 from gradekit.marking.problem import Problem
 from gradekit.maths.linear import Linear, Value, map_cells
 from gradekit.maths.numbers import Rational, TooLarge, Undefined, rounded
@@ -15,22 +15,30 @@ TOO_SHORT, TRUNCATED = "too-few-places", "truncated"
 _WRONG_FACTORS = {Rational(-1): "lost-sign", Rational(10): "decimal-point"}
 
 
-def exact_mistakes(problem: Problem, answer: Sequence[Typed]) -> list[Mistake]:
+def exact_mistakes(problem: Problem, answer: Sequence[Typed], suspects: Iterable[Mistake]) -> list[Mistake]:
     """The mistakes that give this answer from the student's data, with no rounding on the way."""
-    return [mistake for mistake, values in _outcomes(problem, answer) if all(map(Typed.is_exactly, answer, values))]
+    return [one for one, values in _outcomes(problem, answer, suspects) if all(map(Typed.is_exactly, answer, values))]
 
 
-def rounded_mistakes(problem: Problem, answer: Sequence[Typed], search: Search) -> list[Mistake]:
+def rounded_mistakes(
+    problem: Problem, answer: Sequence[Typed], suspects: Iterable[Mistake], search: Search
+) -> list[Mistake]:
     """The mistakes that give it by a rounded working, from the answers that the search holds."""
-    outcomes = _outcomes(problem, answer)
-    if search.wrong:  # after a wrong answer, only this step's own: too many workings are possible otherwise
-        names = {typed.name for typed in answer}
-        outcomes = _from_own_values(search, answer, [one for one, _ in outcomes if names & one.swaps.keys()])
-    return [
-        mistake
-        for mistake, values in outcomes
-        if all(map(_is_near, answer, values)) and _gives(search.with_mistake(mistake), answer, values)
-    ]
+    found, names = [], {typed.name for typed in answer}
+    for mistake, exact in _outcomes(problem, answer, suspects):
+        centres = [] if search.wrong else [exact]  # after a wrong answer, too many workings are possible
+        if search.inexact and names & mistake.swaps.keys():
+            centres += _from_own_values(search.with_mistake(mistake), answer)
+        near = [values for values in centres if all(map(_is_near, answer, values))]
+        if near and _gives(search.with_mistake(mistake), answer, min(near, key=lambda one: answer[0].distance(one[0]))):
+            found.append(mistake)
+    return found
+
+
+def looks_mistaken(problem: Problem, typed: Typed) -> bool:
+    """Whether it is close to what a mistake in its own formula gives."""
+    suspects = (one for one in problem.model.mistakes_behind((typed.name,)) if typed.name in one.swaps)
+    return any(typed.distance(value) <= CLOSE for _, [value] in _outcomes(problem, [typed], suspects))
 
 
 def likeliest(problem: Problem, answer: Sequence[Typed], mistakes: list[Mistake]) -> list[Mistake]:
@@ -61,10 +69,12 @@ def wrong_ending(typed: Typed, search: Search) -> Iterator[str]:
             yield TRUNCATED
 
 
-def _outcomes(problem: Problem, answer: Sequence[Typed]) -> Iterator[tuple[Mistake, list[Value]]]:
+def _outcomes(
+    problem: Problem, answer: Sequence[Typed], suspects: Iterable[Mistake]
+) -> Iterator[tuple[Mistake, list[Value]]]:
     """Each mistake that changes the answer, with the values that it gives."""
     names = tuple(typed.name for typed in answer)
-    for mistake in problem.model.mistakes_behind(names):
+    for mistake in suspects:
         try:
             values = [problem.mistaken(mistake)[name] for name in names]
         except (Undefined, TooLarge):
@@ -73,13 +83,10 @@ def _outcomes(problem: Problem, answer: Sequence[Typed]) -> Iterator[tuple[Mista
             yield mistake, values
 
 
-def _from_own_values(
-    search: Search, answer: Sequence[Typed], mistakes: list[Mistake]
-) -> Iterator[tuple[Mistake, list[Value]]]:
-    for mistake in mistakes:
-        ways = [next(search.with_mistake(mistake).ways(typed.name, AS_WRITTEN), None) for typed in answer]
-        if all(ways):
-            yield mistake, [way.value for way in ways if way]
+def _from_own_values(mistaken: Search, answer: Sequence[Typed]) -> Iterator[list[Value]]:
+    ways = [next(mistaken.ways(typed.name, AS_WRITTEN), None) for typed in answer]
+    if all(ways):
+        yield [way.value for way in ways if way]
 
 
 def _is_near(typed: Typed, value: Value) -> bool:

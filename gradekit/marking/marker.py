@@ -1,11 +1,12 @@
 """One exercise's answers in, a judgement for each part out. Where gradekit itself fails, the part goes to a person."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import product, takewhile
 from typing import TypeVar
 
 from msgspec.structs import replace
 
-from gradekit.marking.numeric import judge_numbers
+from gradekit.marking.numeric import SheetWalk, judge_numbers
 from gradekit.marking.part import check_sizes
 from gradekit.marking.problem import Problem
 from gradekit.marking.verdicts import Judgement, Verdict
@@ -35,6 +36,15 @@ def decide(problem: Problem, found: Mapping[str, Judgement]) -> dict[str, Judgem
     for name in readings.keys() - numeric.keys():
         judged[name] = _guarded(problem.parts[name].judge, problem, name, readings[name], own)
     return {name: replace(judged[name], reading=one.reading) if name in judged else one for name, one in found.items()}
+
+
+def rehearse(problem: Problem, answers: Mapping[str, str], name: str) -> Iterator[object]:
+    """In short steps, find the workings that an answer to this part will be compared with. The problem keeps them."""
+    earlier = [one for one in takewhile(name.__ne__, problem.parts) if problem.parts[one].names]
+    found = {one: read(problem, one, answers.get(one, "")) for one in earlier}
+    walk = SheetWalk(problem, {one: each.reading for one, each in found.items() if each.verdict is Verdict.READ})
+    for quantity, habit, search in product(problem.parts[name].names, problem.habits, {walk.right, walk.own}):
+        yield list(search.ways(quantity, habit))
 
 
 def _read(problem: Problem, name: str, text: str) -> Judgement:

@@ -35,6 +35,21 @@ class Match(NamedTuple):
     def __bool__(self) -> bool:
         return all(self.cells)
 
+    @property
+    def is_loose(self) -> bool:
+        """Whether it is only near the exact value or a working."""
+        return not self.is_exact and self.habit is UNROUNDED and self.way is None
+
+
+class Scrutiny(NamedTuple):
+    """What the rest of the sheet says about the search for one answer's working."""
+
+    later: tuple["Typed", ...] = ()  # values that the student goes on to state, with which it must agree
+    many_steps: float = MANY_STEPS
+
+
+AS_USUAL = Scrutiny()
+
 
 class Typed:
     """One quantity's value in an answer. A number is judged at the digits written, or at as many as are enough."""
@@ -81,7 +96,8 @@ class Typed:
 
     def as_written(self, is_wrong: bool = False) -> Written:
         """What later steps start from."""
-        return Written(self.value, self.is_rounding_of, self._is_shorter_than, max(self.halves) if is_wrong else ZERO)
+        unseen = max(self.halves) if is_wrong else ZERO
+        return Written(self.value, tuple(self.written), self.is_rounding_of, self._is_shorter_than, unseen)
 
     def is_rounding_of(self, target: Value) -> bool:
         """At the digits written, however few."""
@@ -113,7 +129,11 @@ class Typed:
         pairs = zip(self.cells, wanted, strict=True)
         return Rational(max(abs(cell * scale - one) / (size or abs(one) or abs(cell) or ONE) for cell, one in pairs))
 
-    def find(self, search: Search) -> Match:
+    def is_close(self, search: Search) -> bool:
+        """To the exact value, or to what the student's own answers give."""
+        return any(self.distance(centre) <= CLOSE for centre in (search.exact[self.name], *self._centres(search)))
+
+    def find(self, search: Search, how: Scrutiny = AS_USUAL) -> Match:
         """Among right workings: the exact value, a rounded working, or the margin."""
         exact = search.exact[self.name]
         if self.is_exact if search.exact is self.problem.exact else self.is_exactly(exact):
@@ -123,7 +143,7 @@ class Typed:
             return found
         if self.problem.rounding.asked and not self.is_equation and (promised := Match(self._as_promised(search))):
             return promised
-        found = self.among_workings(search, exact, found.cells)
+        found = self.among_workings(search, exact, found.cells, how)
         if found or self.is_equation:
             return found
         if self._is_cut_short(exact):
@@ -149,8 +169,7 @@ class Typed:
     def among_mixes(self, search: Search) -> Match:
         """Someone who keeps two places here and four there comes near a working, but not to its very digits."""
         exact, cells = search.exact[self.name], [False] * len(self.cells)
-        is_close = any(self.distance(centre) <= CLOSE for centre in (exact, *self._centres(search)))
-        if self.tolerance or isinstance(exact, Linear) or self._is_cut_short(exact) or not is_close:
+        if self.tolerance or isinstance(exact, Linear) or self._is_cut_short(exact):
             return Match(cells)
         size = max(map(abs, cells_of(exact))) if type(exact) is tuple else ZERO
         for habit in (AS_WRITTEN, *COARSE):
@@ -163,12 +182,16 @@ class Typed:
                 cells = list(map(or_, cells, self._within(way.value, limits)))
         return Match(cells)
 
-    def among_workings(self, search: Search, centre: Value, known: list[bool] | None = None) -> Match:
+    def among_workings(
+        self, search: Search, centre: Value, known: list[bool] | None = None, how: Scrutiny = AS_USUAL
+    ) -> Match:
         """`centre` is about where they lead. The entries of a list or a matrix may each come from another."""
         cells = known or [False] * len(self.cells)
-        for habit in self._habits(search, centre):
+        for habit in self._habits(search, centre, how.many_steps):
             for way in self._ways(search, habit):
                 fits = self._working_cells(way, habit)
+                if any(fits) and any(one.belies(way) for one in how.later):
+                    continue
                 if all(fits):
                     return Match(fits, way, habit)
                 if any(fits) and not isinstance(self.value, Linear):
@@ -176,6 +199,13 @@ class Typed:
                     if all(cells):
                         return Match(cells, None, habit)
         return Match(cells)
+
+    def belies(self, way: Way) -> bool:
+        """Whether the working takes another value for this quantity: not this one, nor a finer or shorter one."""
+        taken = dict(zip(way.route.needs, way.inputs, strict=True)).get(self.name) if way.route else None
+        if taken is None or self.is_rounding_of(taken.value):
+            return False
+        return not all(self._within(taken.value, [half_unit(places_in(cell) or 0) for cell in cells_of(taken.value)]))
 
     def chance(self, search: Search) -> Rational:
         """The share of the numbers about as far from the exact one, and as short, that some working gives."""
@@ -189,9 +219,13 @@ class Typed:
         if self.name in search.written and habit is AS_WRITTEN:  # an earlier answer, given again
             written = search.written[self.name][0]
             yield Way(written.value, unseen=written.unseen)
-        yield from search.ways(self.name, habit)
+        if habit.precision and type(self.value) is Rational:  # nearly all are far off, and this is the quickest test
+            least, most = (self.value + side * self._limits(habit)[0] for side in (-1, 1))
+            yield from (way for way in search.ways(self.name, habit) if least <= way.value <= most)
+        else:
+            yield from search.ways(self.name, habit)
 
-    def _habits(self, search: Search, centre: Value) -> Iterator[Habit]:
+    def _habits(self, search: Search, centre: Value, many_steps: float = MANY_STEPS) -> Iterator[Habit]:
         """The likeliest first. The coarse ones show how far rounding can go, so most wrong answers need no more."""
         yield from (AS_WRITTEN, UNROUNDED)
         if self.tolerance or self._is_cut_short(centre):
@@ -201,12 +235,12 @@ class Typed:
         if self.distance(centre) > 5 * MARGIN:
             yield from (habit for habit in usual if habit in COARSE)
             excess = self._excess(centre, self._reaches(search, centre, (UNROUNDED, *COARSE)))
-            usual = [habit for habit in usual if excess <= habit.reach]
+            usual = [habit for habit in usual if excess <= habit.reach * (3 if self._writes_so(habit, True) else 1)]
             yield from (habit for habit in usual if habit not in COARSE)
         else:
             yield from usual
-        if not search.wrong and search.unwritten_steps(self.name) >= MANY_STEPS:
-            yield from (habit.thorough for habit in usual if self._writes_so(habit))
+        if not search.wrong and (steps := search.unwritten_steps(self.name)) >= many_steps:
+            yield from (habit.thorough for habit in usual if self._writes_so(habit, exactly=steps < MANY_STEPS))
 
     def _is_cut_short(self, centre: Value) -> bool:
         """7.2 for 7.23 is far likelier a short answer than some coarse working's 7.20 without its zero."""
@@ -228,7 +262,7 @@ class Typed:
         reached = [cells_of(way.value) for habit in habits for way in search.ways(self.name, habit)]
         wanted = cells_of(centre)
         columns = zip(wanted, *(cells for cells in reached if len(cells) == len(wanted)), strict=True)
-        return [max(abs(cell - first) for cell in (first, *others)) for first, *others in columns]
+        return [max(max(cells) - cells[0], cells[0] - min(cells)) for cells in columns]
 
     def _in_margin(self, search: Search, centre: Value) -> list[bool]:
         """No wider than rounding could make it, so a value with no rounded step, such as Σxy, has none."""
@@ -277,10 +311,12 @@ class Typed:
         if not habit.precision:
             slack = ZERO if self.may_be_guessed else way.slack()
             return self._within(way.value, [half + slack for half in self.halves] if slack else self.halves)
-        return self._within(way.value, self._limits(habit, way))
+        rounds_nothing = way.value == self.problem.exact[self.name] or isinstance(way.value, Linear)
+        is_strict = rounds_nothing and habit.keep(way.value) != self.value
+        return self._within(way.value, self.halves if is_strict else self._limits(habit))
 
-    def _limits(self, habit: Habit, way: Way) -> list[Rational]:
-        """Someone with this habit may have rounded a small step that this working does not, if it rounds any."""
+    def _limits(self, habit: Habit) -> list[Rational]:
+        """Someone with this habit may have rounded a small step that a working does not."""
         if habit not in self._limits_by_habit:
             limits = self.halves
             if habit.precision and self._writes_so(habit):
@@ -288,8 +324,6 @@ class Typed:
                 cells = zip(self.halves, units, self.cells, strict=True)
                 limits = [max(half, unit / 2) + min(unit, LAST_DIGIT * abs(cell)) for half, unit, cell in cells]
             self._limits_by_habit[habit] = limits
-        if way.value == self.problem.exact[self.name] or isinstance(way.value, Linear):
-            return self.halves if habit.keep(way.value) != self.value else self._limits_by_habit[habit]
         return self._limits_by_habit[habit]
 
     @cached_property

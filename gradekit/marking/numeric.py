@@ -1,21 +1,25 @@
 """Marking an exercise's numeric parts together, so that one slip costs once. docs/marking.md has the rules."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import chain
+from math import inf
 
 from msgspec.structs import replace
 
 from gradekit.marking.diagnosis import (
+    NEAR,
     TOO_SHORT,
     exact_mistakes,
     likeliest,
+    looks_mistaken,
     rounded_mistakes,
     wrong_ending,
     wrong_factor,
 )
-from gradekit.marking.matching import CLOSE, Match, Typed
+from gradekit.marking.matching import CLOSE, MANY_STEPS, Match, Scrutiny, Typed
 from gradekit.marking.problem import Problem
-from gradekit.marking.slips import Slip, find_slip
+from gradekit.marking.slips import UNLIKELY, Slip, find_slip
 from gradekit.marking.verdicts import Judgement, Reading, Rounded, Values, Verdict, followed_through
 from gradekit.maths.linear import Linear, Value
 from gradekit.maths.numbers import ONE, ZERO, Rational, TooLarge, Undefined
@@ -32,9 +36,11 @@ MAX_SLIPS = 2  # after more, too many workings are possible for a mistake's fit 
 def judge_numbers(problem: Problem, readings: Mapping[str, Reading]) -> tuple[dict[str, Judgement], Search]:
     """The judgements, and the workings that go on from the answers: from the wrong ones too, if they count."""
     walk = SheetWalk(problem, readings)
-    if walk.wrong and (slip := walk.table_slip()):
-        retried = SheetWalk(problem, readings, slip)
-        walk = retried if slip.id in retried.mistakes and retried.score >= walk.score else walk
+    if order := walk.likelier_order():
+        walk = max(walk, SheetWalk(problem, order), key=lambda one: (one.score, len(one.mistakes)))
+    if slip := walk.table_slip():
+        retried = SheetWalk(problem, walk.readings, slip)
+        walk = retried if slip.id in retried.mistakes and retried.explains_more(walk, slip) else walk
     walk.withhold_chance_fits()
     walk.withdraw_refuted_causes()
     walk.withhold_borrowed_steps()
@@ -61,6 +67,13 @@ class SheetWalk:
     @property
     def score(self) -> int:
         return len(self.judgements) - len(self.wrong)
+
+    def explains_more(self, plain: "SheetWalk", slip: Slip) -> bool:
+        """A slip that might fit by chance must give, to the digit, two answers that were wrong, and leave no other."""
+        gain, is_alone = self.score - plain.score, len(self.wrong) == 1
+        if not plain.wrong:
+            return is_alone
+        return gain >= (0 if slip.chance < UNLIKELY else 1 if is_alone else 2)
 
     def judge(self, name: str, reading: Reading) -> Judgement:
         part = self.problem.parts[name]
@@ -101,11 +114,10 @@ class SheetWalk:
         is_far = not is_exact and any(typed.distance(self.problem.exact[typed.name]) > FAR for typed in answer)
         if not is_exact and any(map(self.repeats_a_wrong_value, answer)):
             return None
-        if is_far and (self.exact_mistakes(answer) or self.plainly_follows(answer[0])):
+        if is_far and self.has_likelier_cause(answer):
             return None
         for typed in answer:
-            match = typed.find(search)
-            matches.append(match if match or not self.rounds_elsewhere(name) else typed.among_mixes(search))
+            matches.append(self.match(name, typed, search))
             if not matches[-1]:
                 return None
             search = search.after(typed.name, typed.as_written()) if answer[1:] else search
@@ -117,25 +129,64 @@ class SheetWalk:
         shown = (Rounded(typed.name, one.way) for typed, one in zip(answer, matches, strict=True) if one.way)
         return Judgement(Verdict.CORRECT, ONE, (note("marking.early_rounding"),), rounded=next(shown, None))
 
+    def match(self, name: str, typed: Typed, search: Search) -> Match:
+        """A close answer may come from a mix of precisions, and a far one must agree with the rest of the sheet.
+
+        The wider search is slow. A first fault always gets it, and a step that takes a wrong value never does.
+        """
+        if typed.is_exact:
+            return typed.find(search)
+        many_steps = MANY_STEPS if self.own.wrong.isdisjoint(self.problem.model.steps_to(typed.name)) else inf
+        if not typed.is_close(search):
+            return typed.find(
+                search, Scrutiny(tuple(self.stated_after(name).values()), many_steps if self.wrong else 0)
+            )
+        match = typed.find(search, Scrutiny((), many_steps))
+        may_be_a_mix = not match and self.rounds_elsewhere(name) and not self.fits_slip([typed])
+        return typed.among_mixes(search) if may_be_a_mix else match
+
+    @cached_property
+    def stated(self) -> dict[str, Typed]:
+        """By part, each answer that is the value of one quantity, as it is first read."""
+        single = {name: one for name, one in self.readings.items() if self.problem.parts[name].subject and one.values}
+        return {name: self.typed(name, one, one.values[0])[0] for name, one in single.items()}
+
+    def stated_after(self, name: str) -> dict[str, Typed]:
+        """By part, the later answers from which some route works this one out."""
+        model, later = self.problem.model, list(self.readings)[list(self.readings).index(name) + 1 :]
+        needs = {need for one in self.problem.parts[name].names for way in model.routes(one) for need in way.needs}
+        return {one: self.stated[one] for one in later if one in self.stated and self.stated[one].name in needs}
+
+    def likelier_order(self) -> dict[str, Reading] | None:
+        """The first wrong answer may have been worked out from a later one, which is rounded or a known mistake."""
+        name = next(iter(self.wrong), "")
+        if name not in self.stated or self.judgements[name].mistakes:
+            return None
+        typed, order = self.stated[name], list(self.readings)
+        is_near = typed.distance(self.problem.exact[typed.name]) <= NEAR
+        for other, later in reversed(self.stated_after(name).items()):
+            is_right = self.judgements[other].verdict is Verdict.CORRECT
+            if (is_near and not later.is_exact) if is_right else looks_mistaken(self.problem, later):
+                order.insert(order.index(name), order.pop(order.index(other)))
+                return {one: self.readings[one] for one in order}
+        return None
+
     def rounds_elsewhere(self, name: str) -> bool:
         """Whether another answer is close but not exact. Two answers alone are as near after a miscopy."""
-        others = {
-            other: one for other, one in self.readings.items() if other != name and self.problem.parts[other].subject
-        }
-        answers = (self.typed(other, one, values) for other, one in others.items() for values in one.values[:1])
-        close = (typed for [typed] in answers if typed.distance(self.problem.exact[typed.name]) <= CLOSE)
+        others = [typed for other, typed in self.stated.items() if other != name]
+        close = (typed for typed in others if typed.distance(self.problem.exact[typed.name]) <= CLOSE)
         return len(others) > 1 and not all(typed.is_exact for typed in close)
 
     def repeats_a_wrong_value(self, typed: Typed) -> bool:
         return typed.name in self.own.wrong & self.own.written.keys() and typed.value == self.expected(typed.name)
 
-    def plainly_follows(self, typed: Typed) -> bool:
-        """Whether the student's wrong values give it with no rounding, and their right ones do not."""
+    def has_likelier_cause(self, answer: Sequence[Typed]) -> bool:
+        """Whether a mistake or the student's wrong values give it with no rounding, and their right ones do not."""
 
         def gives(search: Search) -> bool:
-            return any(typed.is_rounding_of(way.value) for way in search.ways(typed.name, AS_WRITTEN))
+            return any(answer[0].is_rounding_of(way.value) for way in search.ways(answer[0].name, AS_WRITTEN))
 
-        return bool(self.own.wrong) and gives(self.own) and not gives(self.right)
+        return not gives(self.right) and bool((self.own.wrong and gives(self.own)) or self.exact_mistakes(answer))
 
     def followed(self, name: str, reading: Reading, values: Values) -> Judgement | None:
         """A right step from the student's own wrong values."""
@@ -199,17 +250,19 @@ class SheetWalk:
         found = self.exact_mistakes(answer)
         if all(map(_is_stock, answer)) or any(map(self.may_be_cut_short, answer)):
             return found
-        found = found or [
-            one for one in rounded_mistakes(problem, answer, self.right) if not self.is_refuted(one, answer)
-        ]
+        found = found or rounded_mistakes(problem, answer, self.suspects(answer), self.right)
         if found and found[0].swaps.keys().isdisjoint(typed.name for typed in answer):
             self.own = self.own.with_mistake(found[0])  # in a step that was not written down, and now paid for
         if not found and self.own.wrong and len(self.wrong) <= MAX_SLIPS:
-            return rounded_mistakes(problem, answer, self.own)
+            return rounded_mistakes(problem, answer, self.suspects(answer), self.own)
         return likeliest(problem, answer, found)
 
     def exact_mistakes(self, answer: Sequence[Typed]) -> list[Mistake]:
-        return [one for one in exact_mistakes(self.problem, answer) if not self.is_refuted(one, answer)]
+        return exact_mistakes(self.problem, answer, self.suspects(answer))
+
+    def suspects(self, answer: Sequence[Typed]) -> list[Mistake]:
+        behind = self.problem.model.mistakes_behind(tuple(typed.name for typed in answer))
+        return [one for one in behind if not self.is_refuted(one, answer)]
 
     def may_be_cut_short(self, typed: Typed) -> bool:
         """Then that is likelier than a mistake with its last zero dropped. A self-check goes by the digits alone."""
@@ -266,9 +319,16 @@ class SheetWalk:
         return not _is_stock(typed) and self.problem.model.quantities[typed.name].allows(typed.cells)
 
     def table_slip(self) -> Slip | None:
-        """A mistake that has a name, and explains all that is wrong, leaves nothing for a slip to explain."""
+        """A mistake that has a name, and explains all that is wrong, leaves nothing for a slip to explain.
+
+        With nothing wrong, a slip is sought behind the answers that no working gives, and must be beyond doubt.
+        """
+        if not self.wrong:
+            loose = {name: self.answers[name] for name, (_, found) in self.matches.items() if found[0].is_loose}
+            slip = find_slip(self.problem, loose) if len(loose) > 2 else None
+            return slip if slip and slip.chance < UNLIKELY**2 else None
         wrong = {name: self.answers[name] for name in self.wrong if name in self.answers}
-        if not wrong or all(self.judgements[name].mistakes for name in wrong):
+        if not wrong or self.is_guesswork or all(self.judgements[name].mistakes for name in wrong):
             return None
         return find_slip(self.problem, wrong)
 
@@ -283,7 +343,7 @@ class SheetWalk:
         search, matches = self.matches[rounded[0]]
         for typed, match in zip(self.answers[rounded[0]], matches, strict=True):
             is_coarse = match.habit.precision and isinstance(typed.value, Rational)
-            if is_coarse and typed.distance(search.exact[typed.name]) > CLOSE and typed.chance(search) > BY_CHANCE:
+            if is_coarse and not typed.is_close(search) and typed.chance(search) > BY_CHANCE:
                 self.judgements[rounded[0]] = Judgement(Verdict.REVIEW, notes=(note("marking.maybe_rounding"),))
 
     def withdraw_refuted_causes(self) -> None:

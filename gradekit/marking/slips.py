@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from math import prod
+from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gradekit.marking.diagnosis import NEAR
 from gradekit.marking.matching import Typed
@@ -15,14 +17,16 @@ from gradekit.maths.tree import Symbol
 
 ROW_LEFT_OUT, MISCOPIED = "row-left-out", "miscopied-value"
 MAX_ROWS = 60  # nobody copies a longer table by hand
-UNLIKELY = Rational(1, 100)  # a slip is named only if some slip would fit by chance less often than this
-WITNESSES = 3  # wrong answers that a slip is tried on
+UNLIKELY = Rational(1, 100)  # if some slip would fit by chance less often than this, the fit alone names it
+WORTH_A_TRY = Rational(1, 2)  # up to this, it is named if workings on that table give the wrong answers
+WITNESSES = 5  # wrong answers that a slip is tried on
 
 
 class Slip(Struct, frozen=True):
     id: str
     row: int  # from 1
     problem: Problem  # as the student saw it
+    chance: Rational = ONE  # that some slip would fit the wrong answers as well, had there been none
 
 
 def rows_left_out(problem: Problem, keeping_n: bool = False) -> Iterator[Slip]:
@@ -30,36 +34,37 @@ def rows_left_out(problem: Problem, keeping_n: bool = False) -> Iterator[Slip]:
     gap = (ZERO,) if keeping_n else ()
     for table in problem.tables:
         for row in _rows(problem, table):
-            columns = {
-                name: problem.inputs[name][:row] + gap + problem.inputs[name][row + 1 :] for name in table.columns
-            }
-            inputs = {**problem.inputs, **columns, table.count: problem.inputs[table.count] - (not keeping_n)}
-            yield Slip(ROW_LEFT_OUT, row + 1, problem.altered(inputs))
+            if (key := (table.count, row, keeping_n)) not in problem.as_copied:
+                inputs = dict(problem.inputs) | {table.count: problem.inputs[table.count] - (not keeping_n)}
+                inputs |= {name: inputs[name][:row] + gap + inputs[name][row + 1 :] for name in table.columns}
+                problem.as_copied[key] = problem.altered(inputs)
+            yield Slip(ROW_LEFT_OUT, row + 1, problem.as_copied[key])
 
 
 def miscopied(problem: Problem, column: str, row: int, change: Rational) -> Slip:
-    values = list(problem.inputs[column])
-    values[row] += change
-    return Slip(MISCOPIED, row + 1, problem.altered({**problem.inputs, column: tuple(values)}))
+    if (key := (column, row, change)) not in problem.as_copied:
+        values = list(problem.inputs[column])
+        values[row] += change
+        problem.as_copied[key] = problem.altered({**problem.inputs, column: tuple(values)})
+    return Slip(MISCOPIED, row + 1, problem.as_copied[key])
 
 
 def find_slip(problem: Problem, wrong: Mapping[str, Sequence[Typed]]) -> Slip | None:
-    """The slip that gives the first wrong answer and best explains the next ones, if chance does not."""
-    first, *others = [typed for answer in list(wrong.values())[:WITNESSES] for typed in answer]
+    """The slip that best explains the first few wrong answers. Rounding may hide it in one of them."""
+    first, *others = witnesses = [typed for answer in list(wrong.values())[:WITNESSES] for typed in answer]
     short = [slip for keeping_n in (False, True) for slip in rows_left_out(problem, keeping_n)]
-    chances = [
-        (len(short) * prod((_chance(slip, typed) for typed in others), start=chance), slip)
-        for slip in short
-        if (chance := _chance(slip, first)) < 1
-    ]
-    if others and not any(chance < UNLIKELY for chance, _ in chances):
+    most = WORTH_A_TRY if len(wrong) > 1 else UNLIKELY
+    found = [slip for slip in _weighed(short, witnesses[:2], witnesses) if slip.chance < most]
+    if others and not any(slip.chance < UNLIKELY for slip in found):
         changed = list(_miscopies_behind(problem, first))  # one of them fits any number, so the first is no evidence
-        chances += [
-            (len(changed) * prod((_chance(slip, typed) for typed in others), start=ONE), slip)
-            for slip in changed
-            if _chance(slip, first) < 1
-        ]
-    return min((pair for pair in chances if pair[0] < UNLIKELY), key=lambda pair: pair[0], default=(0, None))[1]
+        found += [slip for slip in _weighed(changed, [first], others) if slip.chance < UNLIKELY]
+    return min(found, key=attrgetter("chance"), default=None)
+
+
+def _weighed(slips: list[Slip], leads: Sequence[Typed], witnesses: Sequence[Typed]) -> list[Slip]:
+    """Those that fit one of the `leads`, each with its chance."""
+    fitting = (slip for slip in slips if any(_chance(slip, typed) < 1 for typed in leads))
+    return [replace(slip, chance=len(slips) * prod(_chance(slip, one) for one in witnesses)) for slip in fitting]
 
 
 def _chance(slip: Slip, typed: Typed) -> Rational:

@@ -57,13 +57,17 @@ class Written(NamedTuple):
     """A value that the student gave. They carried it on as it stands, or finer or shorter, and never another."""
 
     value: Value
+    places: tuple[int | None, ...]  # of each cell, as it was typed
     rounds_to_it: Callable[[Value], bool]
     is_shorter_than: Callable[[Precision], bool]
     unseen: Rational = ZERO  # half a unit, for a wrong value: no working tells what its later digits were
 
 
 class Search:
-    """Each written value or mistake makes a new search, which asks the one before about all that it leaves alone."""
+    """Each written value or mistake makes a new search, which asks the one before about all that it leaves alone.
+
+    A search keeps what it finds, and those that go on from it, so a sheet is quick to mark again with one more answer.
+    """
 
     def __init__(self, exact: Working) -> None:
         self.exact, self.model = exact, exact.model
@@ -74,27 +78,33 @@ class Search:
         self._changed: Collection[str] = ()
         self._swaps: dict[str, tuple[Route, Search]] = {}
         self._carried: dict[tuple[str, Habit], list[Way]] = {}
+        self._along: dict[tuple[int, Habit, int], list[Way]] = {}
+        self._later: dict[object, Search] = {}
         self._values: dict[object, dict[tuple[Value, ...], Value | None]] = {}
 
     def after(self, name: str, written: Written) -> Search:
-        search = self._next([name], is_wrong=bool(written.unseen))
-        search.written[name] = written, self
-        if written.value != self.exact[name]:
-            search.inexact |= {name}
-        search._swaps.pop(name, None)
-        return search
+        key = name, written.value, written.places, written.unseen
+        if key not in self._later:
+            search = self._later[key] = self._next([name], is_wrong=bool(written.unseen))
+            search.written[name] = written, self
+            if written.value != self.exact[name]:
+                search.inexact |= {name}
+            search._swaps.pop(name, None)
+        return self._later[key]
 
     def with_mistake(self, mistake: Mistake) -> Search:
         """Later steps may take the mistaken values or the right ones, since people are not consistent."""
-        search = self._next(mistake.swaps, is_wrong=True)
-        search._swaps |= {name: (route, self) for name, route in mistake.swaps.items()}
-        return search
+        key = tuple((name, id(route)) for name, route in mistake.swaps.items())
+        if key not in self._later:
+            search = self._later[key] = self._next(mistake.swaps, is_wrong=True)
+            search._swaps |= {name: (route, self) for name, route in mistake.swaps.items()}
+        return self._later[key]
 
     def ways(self, name: str, habit: Habit, most: int = LAST_COMBINATIONS) -> Iterator[Way]:
         """The quantity as it is worked out, before it is itself rounded."""
         if name in self._swaps:
             route, right = self._swaps[name]
-            return right.along(route, habit, most)
+            return iter(right.along(route, habit, most))
         return chain.from_iterable(self.along(route, habit, most) for route in self._routes(name))
 
     def unwritten_steps(self, name: str) -> int:
@@ -102,7 +112,13 @@ class Search:
         needs = (self.model.quantities.keys() & self.model.main_route(name).needs) - self.written.keys()
         return max((1 + self.unwritten_steps(need) for need in needs if not self.model.is_total(need)), default=0)
 
-    def along(self, route: Route, habit: Habit, most: int = LAST_COMBINATIONS) -> Iterator[Way]:
+    def along(self, route: Route, habit: Habit, most: int = LAST_COMBINATIONS) -> list[Way]:
+        key = id(route), habit, most
+        if key not in self._along:
+            self._along[key] = list(self._work_along(route, habit, most))
+        return self._along[key]
+
+    def _work_along(self, route: Route, habit: Habit, most: int) -> Iterator[Way]:
         """Most habits share most steps, so each value is kept under its route, its rounding and its inputs."""
         options = [self.carried(need, habit) for need in route.needs]
         rounding = habit.precision if habit.rounds_operations or route.is_by_hand else None

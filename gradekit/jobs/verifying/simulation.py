@@ -61,12 +61,17 @@ class ByHand(Working):
         return self.model.route_through(name, self.swaps) or self.random.choice(onward)
 
     def answers(self, language: str = "en") -> dict[str, str]:
-        """What the student types, by part. Whatever they cannot finish is left blank."""
+        """What the student types, by part. Whatever they cannot finish is left blank.
+
+        Where rounding has left no option that suits their numbers to the letter, they see past it.
+        """
         fresh, again, typed = _Paper(self, self.on_the_calculator), _Paper(self, self), {}
         for name, part in self.problem.parts.items():
             try:
                 typed[name] = part.typed_key(again if part.is_a_check else fresh, name, language)
             except (Undefined, TooLarge):
+                if part.choices:
+                    typed[name] = part.typed_key(self.problem, name, language)
                 continue
             if part.subject and self._ends_early(part.subject):
                 value = self[part.subject]
@@ -89,7 +94,8 @@ class _BeforeTheMistake(ByHand):
 
     def work_out(self, name: str) -> Value:
         is_changed = self.model.route_through(name, self.student.swaps) or name in self.student.swaps
-        return super().work_out(name) if is_changed else self.student[name]
+        may_change = name not in self.student and self.model.touches([name], self.student.swaps)
+        return super().work_out(name) if is_changed or may_change else self.student[name]
 
 
 class _Unrounded(Working):

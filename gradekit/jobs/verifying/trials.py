@@ -23,6 +23,7 @@ from gradekit.working.habits import UNROUNDED, Habit
 from gradekit.working.quantities import as_tuple
 
 HONEST_STUDENTS, NUDGES, MISTAKES = 4, 2, 4  # on each variant; a wrong sheet is far slower to mark than a right one
+ATTEMPTS = 3  # someone whose rounding leads to a negative variance starts again
 NUDGE = (20, 50)  # thousandths of a value
 MISCOPY = 7  # a miscopied value is out by its column's standard deviation over this
 GUESSES = (range(1, 10), range(1), range(1, 10), range(1, 2))
@@ -112,8 +113,12 @@ class Trial:
     def honest(self) -> Iterator[Outcome]:
         marked = [name for name, part in self.problem.parts.items() if part.is_marked]
         for habit in (UNROUNDED, *self.random.sample(HABITS, HONEST_STUDENTS if self.numeric else 0)):
-            student = ByHand(self.problem, self.random, habit)
-            script = _Script(self.problem, student.answers(), _habit(habit))
+            for _ in range(ATTEMPTS):
+                student = ByHand(self.problem, self.random, habit)
+                answers = student.answers()
+                if _is_possible(student):
+                    break
+            script = _Script(self.problem, answers, _habit(habit))
             faults = script.not_correct(marked)
             if faults and (route := student.routes.get(self.problem.parts[faults[0]].subject)):
                 formula = plain(route.node, functions=FUNCTIONS)
@@ -144,9 +149,8 @@ class Trial:
         problem, quantity = self.problem, self.problem.parts[name].subject
         named = [one for one in problem.model.mistakes_behind((quantity,)) if one.id in mark.mistakes]
         places = problem.asked_places(quantity)
-        return bool(mark.mistakes) and not any(
-            rounds_to(value, problem.mistaken(one)[quantity], places) for one in named
-        )
+        printed = (rounded(problem.mistaken(one)[quantity], places + 1) for one in named)  # 1.895 may become 1.90
+        return bool(mark.mistakes) and not any(rounds_to(value, one, places) for one in printed)
 
     def copied(self, neighbour: Problem) -> Iterator[Outcome]:
         """What a neighbour's answers earn, beside one answer of the student's own."""

@@ -2,8 +2,9 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
+from itertools import dropwhile
 from typing import Literal
 
 from markupsafe import Markup
@@ -13,7 +14,8 @@ from msgspec.structs import replace
 from gradekit.exercise.handouts import self_check, withheld
 from gradekit.exercise.model import Assignment
 from gradekit.exercise.variants import Mark, Marks, Variant, mark, problem_of
-from gradekit.marking.marker import read
+from gradekit.marking.marker import read, rehearse
+from gradekit.marking.problem import Problem
 from gradekit.marking.verdicts import Judgement, Verdict
 from gradekit.render.forms.own_line import Axes, OwnLine
 from gradekit.render.forms.pieces import pieces
@@ -44,6 +46,7 @@ class Checker:
     """For an issued sheet: it shows what a self-check may. `axes` names the exercises that have a plot."""
 
     is_practice = False
+    kept: dict[str, Problem] | None = None  # the workings found so far: megabytes, which a server cannot spare for each
 
     def __init__(self, assignment: Assignment, variant: Variant, axes: Mapping[str, Axes]) -> None:
         self.assignment, self.variant, self.axes, self.language = assignment, variant, axes, assignment.language
@@ -81,8 +84,17 @@ class Checker:
             parts |= self._last[key][1].parts
         return Marks(parts)
 
+    def rehearsal(self, posted: Posted) -> Iterator[object]:
+        """Short steps that speed up the likeliest next check: of the answer being typed, or of the next empty box."""
+        ahead = list(dropwhile(lambda name: name not in posted.parts[:1], self._homes))
+        waiting = ahead if posted.action == "read" else [name for name in ahead if not posted.answers.get(name)]
+        for task, part in (self._homes[name] for name in waiting[:1]):
+            if self.kept and task.id in self.kept:
+                answers = {name: posted.answers.get(task.full_name(name), "") for name in task.exercise.part}
+                yield from rehearse(self.kept[task.id], answers, part)
+
     def _mark(self, assignment: Assignment, answers: Mapping[str, str]) -> Marks:
-        return self_check(assignment, self.variant, answers)
+        return self_check(assignment, self.variant, answers, self.kept)
 
     def verdict(self, found: Judgement) -> str:
         return verdict_name(found, self.language)
@@ -144,7 +156,7 @@ class PracticeChecker(Checker):
         self._withheld = withheld
 
     def _mark(self, assignment: Assignment, answers: Mapping[str, str]) -> Marks:
-        marks = mark(assignment, self.variant, answers, is_self_check=True).parts
+        marks = mark(assignment, self.variant, answers, is_self_check=True, kept=self.kept).parts
         return Marks({name: self._shown(name, one) for name, one in marks.items()})
 
     def verdict(self, found: Judgement) -> str:
