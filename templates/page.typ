@@ -26,7 +26,7 @@
 #let whole(body) = block(breakable: false, width: 100%, body)
 #let aside(body) = h(1fr) + body
 #let tag(body) = h(1em) + box() + h(1fr) + sym.wj + box(text(9.5pt, soft, weight: "regular", body))
-#let muted(body) = text(9.5pt, soft, body)
+#let muted(body) = box(text(9.5pt, soft, body))  // a part's name is typed as it stands, so no line ends at its hyphen
 #let code(body) = text(font: "DejaVu Sans Mono", size: 0.82em, body)
 #let code-block(body) = block(width: 100%, fill: tint, inset: 8pt, code(body))
 #let note(body) = block(width: 100%, fill: tint, stroke: (left: 2pt + accent-colour), inset: 9pt, body)

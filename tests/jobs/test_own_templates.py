@@ -20,4 +20,5 @@ def test_a_sum_is_asked_for_with_its_symbol_once(tmp_path, capsys):
     room.write("own.toml", 'include = ["shared/sums"]\nparts = ["sum_x", "sum_y"]')
     room.write("hw.toml", '[[exercise]]\nuse = "own.toml"')
     assert room.generate(formats="html") == 0
-    assert (room.handout("007") / "sheet.html").read_text(encoding="utf-8").count("Find the sum <math") == 2
+    wanted = 'Find the sum <span class="glued"><math'
+    assert (room.handout("007") / "sheet.html").read_text(encoding="utf-8").count(wanted) == 2

@@ -127,6 +127,20 @@ def test_a_question_stays_with_its_options_wherever_the_page_ends():
         assert re.findall(r"Ask(\d+)", page) == re.findall(r"End(\d+)", page)
 
 
+def test_a_question_stays_with_its_working_and_a_formula_with_its_answer():
+    question = "{{ item(n) }} Ask{{ n }}\n\n    {{ 'Why. ' * (n * n % 11 * 5 + 1) }}\n\n    $$ x = {{ n }} $$\n\n    End{{ n }}\n"
+    text = pdf_text(pdf(document("{% for n in range(1, 60) %}" + question + "{% endfor %}")))
+    assert text.count("\f") > 5
+    for page in text.split("\f"):
+        assert re.findall(r"Ask(\d+)", page) == re.findall(r"End(\d+)", page)
+
+
+def test_no_line_ends_inside_a_name_a_short_formula_or_a_percentage():
+    line = "{{ 'i' * n }} " + "word " * 13 + "$x = 14$ at $5$% {{ muted('[fit-line.b]') }}\n\n"
+    text = pdf_text(pdf(document("{% for n in range(1, 45) %}" + line + "{% endfor %}")), "-layout")
+    assert [len(re.findall(whole, text)) for whole in ("= 14", "5\u2060?%", "fit-line.b")] == [44] * 3
+
+
 def test_a_pdf_is_tagged_for_screen_readers():
     data = pdf(sample(TEMPLATES)[0])
     assert b"/StructTreeRoot" in data

@@ -4,7 +4,6 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
-from itertools import zip_longest
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -74,7 +73,7 @@ class Format(ABC):
 
     @abstractmethod
     def element(self, tag: str, body: str) -> str:
-        """`tag` is p, lead (a p before a formula), h1 to h6, em, strong, code, pre, blockquote or hr."""
+        """`tag` is p, lead (a p that stays with the next), h1 to h6, em, strong, code, pre, blockquote or hr."""
 
     @abstractmethod
     def listing(self, items: list[str], start: int | None) -> str: ...
@@ -135,15 +134,16 @@ class _Walk:
         self.slots: list[Slot] = []
 
     def children(self, node: SyntaxTreeNode) -> str:
-        following = [child.type for child in node.children[1:]]
-        return "".join(self._write(*pair) for pair in zip_longest(node.children, following))
+        return "".join(map(self._write, node.children))
 
-    def _write(self, node: SyntaxTreeNode, following: str | None) -> str:
+    def _write(self, node: SyntaxTreeNode) -> str:
         match node.type:
             case "inline":
                 return self.children(node)
-            case "paragraph" if following == "math_block":
+            case "paragraph" if _leads(node):
                 return self.output.element("lead", self.children(node))
+            case "math_block" if _leads(node):
+                return self.output.element("lead", self._formula(node.content, True))
             case "text":
                 return self._text(node.content)
             case "softbreak" | "hardbreak":
@@ -184,6 +184,17 @@ class _Walk:
         has_total = body and rows[-1].children[0].children[0].content.startswith("**")
         total = body.pop() if has_total else []
         return self.output.table(head, body, total, "".join(style.partition(":")[2][0] for style in styles))
+
+
+def _leads(node: SyntaxTreeNode) -> bool:
+    """Whether it belongs on one page with what follows: words with their formula, a question or a formula in a list
+    with its answer."""
+    if not (following := node.next_sibling):
+        return False
+    is_listed = node.parent is not None and node.parent.type == "list_item"
+    if node.type == "paragraph":
+        return following.type == "math_block" or (is_listed and not node.previous_sibling)
+    return is_listed and following.type == "paragraph" and not _leads(following)
 
 
 def _filled(parts: list[str], holes: list[str]) -> Iterator[str]:

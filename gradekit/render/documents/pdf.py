@@ -36,7 +36,7 @@ class _Typst(Format):
     """Text is only ever a string literal. The functions called here are in templates/page.typ and paper.typ."""
 
     def text(self, text: str) -> str:
-        return "#" + string(text)
+        return "#" + string(text.replace(" —", "\u00a0—"))  # no line starts with a dash
 
     def formula(self, latex: str, display: bool) -> str:
         return typst_formula(latex, display)

@@ -42,7 +42,7 @@ _ARITY = {"mfrac": 2, "mroot": 2, "msub": 2, "msup": 2, "munder": 2, "mover": 2,
 _SIGNS = {"·": "⋅", "-": "−", "*": "∗"}
 _RELATIONS = set("=≈≠≤≥<>⇒⇔⟹⟺≡")
 _TALL = {"mfrac", "mtable", "munder", "munderover", "msubsup", "msqrt", "mroot"}
-_LONG_RUN = 16
+_SHORT_RUN, _LONG_RUN = 7, 16  # of symbols
 # MathJax and LaTeX disagree on escapes inside \text, so special characters become their full-width twins.
 _INERT = {ord(char): ord(char) + 0xFEE0 for char in "\\{}$&#^_%~|`<>"}
 
@@ -87,8 +87,9 @@ def read(shape: Shape, display: bool) -> list[MathNode]:
         fix = error.note if isinstance(error, InputError) else ""
         shown = _STAND_IN.sub("…", latex).strip()[:200]
         raise InputError("errors/documents.bad_formula", formula=shown, fix=fix) from error
-    runs = _split(root.children if root.tag == "mrow" else (root,), _RELATIONS)
-    pieces = [piece for run in runs for piece in (_split(run, {"+", "−"}) if len(run) > _LONG_RUN else [run])]
+    nodes = root.children if root.tag == "mrow" else (root,)
+    runs = _split(nodes, _RELATIONS) if display or len(nodes) > _SHORT_RUN else [nodes]
+    pieces = [piece for run in runs for piece in (_split(run, {"+", "−", ";"}) if len(run) > _LONG_RUN else [run])]
     return [MathNode("mrow", "", piece) for piece in pieces]
 
 
@@ -126,14 +127,14 @@ def _check(latex: str) -> None:
 
 
 def _split(nodes: tuple[MathNode, ...], signs: set[str]) -> Iterator[tuple[MathNode, ...]]:
-    """Break before each of the signs that stands outside brackets and after an operand."""
+    """Break before each of the signs that stands outside brackets and after an operand; after it, if it is a `;`."""
     start = depth = 0
     for at, node in enumerate(nodes):
-        sign = _base(node).text if _base(node).tag == "mo" else ""
+        sign = _base(node).text if _base(node).tag == "mo" or node.text == ";" else ""
         depth += (sign in ("(", "[", "{")) - (sign in (")", "]", "}"))
         if sign in signs and at and depth <= 0 and (nodes[at - 1].tag != "mo" or nodes[at - 1].text in ")]"):
-            yield nodes[start:at]
-            start = at
+            yield nodes[start : at + (sign == ";")]
+            start = at + (sign == ";")
     yield nodes[start:]
 
 
@@ -212,7 +213,8 @@ def _row(element: Element) -> MathNode:
     if nodes and element[0].get("form") == "prefix" and element[0].get("fence"):
         closing = nodes.pop() if element[-1].get("form") == "postfix" else MathNode("mo")
         is_tall = any(inner.tag in _TALL or _text(inner) == "∑" for inner in element.iter())
-        return MathNode("fenced" if is_tall else "mrow", "", (nodes[0], _spaced(nodes[1:]), closing))
+        is_fence = is_tall or nodes[0].text == "|"  # after a plain bar, a minus sign is spaced as a subtraction
+        return MathNode("fenced" if is_fence else "mrow", "", (nodes[0], _spaced(nodes[1:]), closing))
     return _spaced(nodes)
 
 

@@ -24,8 +24,11 @@ def _pattern(shape: Shape, display: bool) -> tuple[str, set[int]]:
         for k, piece in enumerate(read(shape, display))
     ]
     focus = ' tabindex="0"' if any(len(piece) > _MAY_SCROLL for piece in pieces) else ""
-    pattern = f'<span class="display"{focus}>{"".join(pieces)}</span>' if display else "<wbr>".join(pieces)
-    return pattern, text_holes(shape)
+    if display:
+        return f'<span class="display"{focus}>{"".join(pieces)}</span>', text_holes(shape)
+    return "<wbr>".join([*pieces[:-1], *(f'<span class="glued">{last}</span>' for last in pieces[-1:])]), text_holes(
+        shape
+    )
 
 
 def _inner(node: MathNode) -> str:

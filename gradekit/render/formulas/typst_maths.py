@@ -39,10 +39,13 @@ def typst_formula(latex: str, display: bool) -> str:
 
 @lru_cache(maxsize=4096)
 def _pattern(shape: Shape, display: bool, length: int) -> tuple[str, set[int]]:
-    pieces = [_print(piece) for piece in read(shape, display)]
+    nodes = read(shape, display)
+    pieces = [_print(node) for node in nodes]
     words = text_holes(shape)
-    if not display or not pieces:
-        return f"${''.join(pieces)}$", words
+    if not display or not pieces:  # the joiner keeps a % or a dash on the formula's line
+        inline = f"${''.join(pieces)}$"
+        is_kept_whole = not length and any(one.tag == "mo" for node in nodes for one in node.children)
+        return (f"#box({inline})" if is_kept_whole else inline) + "#sym.wj;", words
     if not length:
         return f"$ {''.join(pieces)} $", words
     equations = ",".join(f"$display({'#operand;' if k else ''}{piece})$" for k, piece in enumerate(pieces))
