@@ -30,6 +30,7 @@ from gradekit.working.quantities import gives_column
 
 MAX_DRAWS = 200
 MAX_USABLE = 30  # draws that will do, while one is sought on which every known mistake shows clearly
+MAX_UNPREFERRED = 20  # draws that are put aside only because a better one may come
 MAX_USABLE_ROWS = 2000  # in all of those: what hides in one long table, as n - 1 for n does, hides in the next
 MAX_SECONDS = 10  # of redrawing one exercise for one student
 USUAL_PLACES, HIDDEN_PLACES = 2, 20  # of a drawn column
@@ -57,15 +58,19 @@ def passing_mistakes(task: Task) -> list[str]:
 
 
 def draw_task(task: Task, random: Generator) -> Drawn:
-    """The first draw on which every known mistake shows, or else the best of several."""
+    """The first draw that is preferred and on which every known mistake shows, or else the best of several."""
     story = list(task.stories)[random.integers(len(task.stories))] if task.stories else ""
     usable: list[Problem] = []
     suspects: set[str] = set()  # the mistakes that hid in those
+    unpreferred = 0
     rejections, deadline = list[Rejected](), thread_time() + MAX_SECONDS
     while len(rejections) < MAX_DRAWS and len(usable) < MAX_USABLE and thread_time() < deadline:
         try:
             with located(task.source):
                 problem = _attempt(task, story, random)
+                if unpreferred < MAX_UNPREFERRED and not task.data and not _is_preferred(task, problem):
+                    unpreferred += 1
+                    continue
                 hidden = None if task.data else _first_hidden(problem, suspects)
         except Rejected as rejection:
             rejections.append(rejection)
@@ -85,6 +90,15 @@ def draw_task(task: Task, random: Generator) -> Drawn:
         if task.data:
             raise InputError("errors/exercise.unsuitable_data", reason=usual.note)
         raise InputError("errors/exercise.no_draw", fix=usual.remedy, draws=len(rejections), reason=usual.note)
+
+
+def _is_preferred(task: Task, problem: Problem) -> bool:
+    return all(_holds(problem, "prefer", name, text) for name, text in task.exercise.prefer.items())
+
+
+def _holds(problem: Problem, table: str, name: str, condition: str) -> bool:
+    with _evaluating(f"{table}.{name}", name):
+        return bool(problem.model.route(condition).value(problem.exact) > 0)
 
 
 def _first_hidden(problem: Problem, suspects: set[str]) -> str | None:
@@ -220,9 +234,8 @@ def _check(task: Task, problem: Problem) -> None:
     """An instructor's own table need not meet the conditions, but it must have answers."""
     conditions = {} if task.data else task.exercise.condition
     for name, condition in conditions.items():
-        with _evaluating(f"condition.{name}", name):
-            if task.model.route(condition).value(problem.exact) <= 0:
-                raise Rejected("errors/exercise.condition_fails", place=f"condition.{name}", name=name, text=condition)
+        if not _holds(problem, "condition", name, condition):
+            raise Rejected("errors/exercise.condition_fails", place=f"condition.{name}", name=name, text=condition)
     for name in task.model.in_order(quantity for part in problem.parts.values() for quantity in part.names):
         with _evaluating(f"quantity.{name}", name):
             _check_size(problem.exact[name])

@@ -4,7 +4,7 @@ import re
 
 from gradekit.files.toml import Fields, merged
 
-_REMOVABLE = ("condition", "given", "hidden", "part", "quantity", "stories", "tables", "via")
+_REMOVABLE = ("condition", "given", "hidden", "part", "prefer", "quantity", "stories", "tables", "via")
 
 
 def laid_over(base: Fields, changes: Fields) -> Fields:

@@ -46,6 +46,7 @@ class Exercise(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     given: dict[str, str] = {}  # further numbers for the sheet, fixed when it is issued
     symbol: dict[str, str] = {}  # how a given is printed, as a formula; by default its name
     condition: dict[str, str] = {}  # a drawn table must meet these
+    prefer: dict[str, str] = {}  # and these, if one is soon found that does
     quantity: dict[str, Quantity] = {}
     via: dict[str, str] = {}  # the solution reaches a quantity by its first route that has this name
     part: dict[str, AnyPart] = {}

@@ -112,6 +112,7 @@ def _formulas(exercise: Exercise) -> Iterator[_Formula]:
             yield from (_Formula(f"quantity.{name}.{field}", text, name, quantity.unknowns) for text in texts)
     yield from (_Formula(place, text, name) for name, (place, text) in exercise.draws.items() if name not in filled)
     yield from (_Formula(f"condition.{name}", text) for name, text in exercise.condition.items())
+    yield from (_Formula(f"prefer.{name}", text) for name, text in exercise.prefer.items())
     for name, part in exercise.part.items():
         yield from (_Formula(f"part.{name}.options", text) for text in part.conditions)
 

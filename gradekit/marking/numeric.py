@@ -228,8 +228,16 @@ class SheetWalk:
             found = self.diagnosed(name)
         if found.mistakes == (TOO_SHORT,) and TOO_SHORT in self.mistakes and not answer[0].may_be_guessed:
             return Judgement(Verdict.FOLLOW_THROUGH, ONE, (note("marking.short_again"),))
+        if found.mistakes and self.is_swapped_again(answer, found):
+            return Judgement(Verdict.FOLLOW_THROUGH, ONE, (note("marking.swapped_again"),))
         is_several = part.subject and len(answer[0].cells) > 1 and not isinstance(answer[0].value, Linear)
         return self.by_entry(answer[0], found) if is_several else found
+
+    def is_swapped_again(self, answer: Sequence[Typed], found: Judgement) -> bool:
+        """Two values in each other's boxes are one slip, and the first of the boxes has paid for it."""
+        charged = self.mistakes.intersection(found.mistakes)
+        exchanges = (one for one in self.suspects(answer) if one.id in charged and one.is_an_exchange)
+        return not any(map(_is_stock, answer)) and any(answer[0].name in one.swaps for one in exchanges)
 
     def diagnosed(self, name: str) -> Judgement:
         """Known mistakes come before near misses; for each, the true values come before the student's own."""

@@ -127,6 +127,11 @@ class Mistake(Struct, frozen=True):
     id: str
     swaps: dict[str, Route]
 
+    @property
+    def is_an_exchange(self) -> bool:
+        """Whether it only puts quantities in each other's places."""
+        return {way.node for way in self.swaps.values()} == set(map(Symbol, self.swaps))
+
 
 class Model:
     """An exercise's quantities. Formulas are read when first needed."""

@@ -260,3 +260,9 @@ def test_both_languages_fill_the_same_blanks():
             {blank for _, blank, *_ in Formatter().parse(sentences[one]) if blank} for one in ("en", "ru")
         )
         assert english == russian, key
+
+
+@pytest.mark.parametrize(("wish", "values"), [("k > 2", {"3"}), ("k > 3", {"1", "2", "3"})])
+def test_a_preference_is_met_where_it_can_be_and_never_stops_a_draw(load, wish, values):
+    assignment = load(f'parts = ["q"]\ngiven.k = "pick(1, 3)"\nquantity.q.formula = "7*k"\nprefer.large = "{wish}"')
+    assert {draw_variant(assignment, "s", str(who)).draws["own"].values["k"] for who in range(20)} == values

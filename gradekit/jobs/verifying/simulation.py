@@ -70,7 +70,7 @@ class ByHand(Working):
             try:
                 typed[name] = part.typed_key(again if part.is_a_check else fresh, name, language)
             except (Undefined, TooLarge):
-                if part.choices:
+                if part.choices and part.count_right(self.problem):
                     typed[name] = part.typed_key(self.problem, name, language)
                 continue
             if part.subject and self._ends_early(part.subject):
