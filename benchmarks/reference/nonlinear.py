@@ -38,6 +38,7 @@ def answers(sheet):
         "meaning": Options(meaning),
     }
     if is_logged:
+        found["sum_v"] = v.sum()
         return found | {"intercept": intercept, "a": np.exp(intercept), "effect": 100 * (after / before - 1)}
     line = f"y = {intercept:.8f} {b:+.8f}{'/x' if form == 'hyperbola' else '*ln(x)'}"
     return found | {"a": intercept, "line": line, "effect": after - before}

@@ -56,7 +56,7 @@ def nonlinear(student, data):
     is_logged = form in ("power", "exponential")
     u = data["x"] if form == "exponential" else student.steps([*map(of_x, data["x"])])
     v = student.steps([*map(Decimal.ln, data["y"])]) if is_logged else data["y"]
-    student.boxes = {"mean_y": "mean_v", "sum_xy": "sum_uv", "a": "intercept" if is_logged else "a"}
+    student.boxes = {"sum_y": "sum_v", "mean_y": "mean_v", "sum_xy": "sum_uv", "a": "intercept" if is_logged else "a"}
     intercept, b = Line(student, u, v, "u").fit()
     student.boxes, u_0, ratio = {}, step(of_x(x_0)), 1 + rise / 100
     if is_logged:

@@ -187,10 +187,20 @@ class Typed:
     ) -> Match:
         """`centre` is about where they lead. The entries of a list or a matrix may each come from another."""
         cells = known or [False] * len(self.cells)
+        key = self._identity, search, centre, tuple(cells), how.many_steps, *(one._identity for one in how.later)
+        if key not in self.problem.searched:
+            self.problem.searched[key] = self._first_working(search, centre, cells, how)
+        return self.problem.searched[key]
+
+    @cached_property
+    def _identity(self) -> object:
+        return self.name, self.value, tuple(self.written), self.tolerance
+
+    def _first_working(self, search: Search, centre: Value, cells: list[bool], how: Scrutiny) -> Match:
         for habit in self._habits(search, centre, how.many_steps):
             for way in self._ways(search, habit):
                 fits = self._working_cells(way, habit)
-                if any(fits) and any(one.belies(way) for one in how.later):
+                if any(fits) and self._is_unlikely(way, search, how):
                     continue
                 if all(fits):
                     return Match(fits, way, habit)
@@ -200,7 +210,12 @@ class Typed:
                         return Match(cells, None, habit)
         return Match(cells)
 
-    def belies(self, way: Way) -> bool:
+    def _is_unlikely(self, way: Way, search: Search, how: Scrutiny) -> bool:
+        """Nobody finds b from an r that they found from another b. A mistaken formula may read the right value."""
+        is_circular = not search.wrong and self.name not in search.written and way.goes_through(self.name)
+        return is_circular or any(one._belies(way) for one in how.later)
+
+    def _belies(self, way: Way) -> bool:
         """Whether the working takes another value for this quantity: not this one, nor a finer or shorter one."""
         taken = dict(zip(way.route.needs, way.inputs, strict=True)).get(self.name) if way.route else None
         if taken is None or self.is_rounding_of(taken.value):
@@ -235,7 +250,7 @@ class Typed:
         if self.distance(centre) > 5 * MARGIN:
             yield from (habit for habit in usual if habit in COARSE)
             excess = self._excess(centre, self._reaches(search, centre, (UNROUNDED, *COARSE)))
-            usual = [habit for habit in usual if excess <= habit.reach * (3 if self._writes_so(habit, True) else 1)]
+            usual = [habit for habit in usual if excess <= habit.reach * (4 if self._writes_so(habit, True) else 1)]
             yield from (habit for habit in usual if habit not in COARSE)
         else:
             yield from usual

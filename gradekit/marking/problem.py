@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -14,6 +15,9 @@ from gradekit.working.exact import MistakenWorking, Working
 from gradekit.working.habits import USUAL, Habit, habits_at
 from gradekit.working.quantities import Mistake, Model, Route
 from gradekit.working.search import Search
+
+if TYPE_CHECKING:
+    from gradekit.marking.matching import Match
 
 USUAL_DECIMALS = 2
 LEAST_DIGITS = 2  # significant ones, beside the places that the class is asked for
@@ -70,6 +74,7 @@ class Problem:
         self.constants = constants
         self.exact = Working(model, inputs)
         self.as_copied: dict[object, Problem] = {}  # the same with each slip in a table that has been tried
+        self.searched: dict[object, Match] = {}  # what each search for an answer's working came to
         self._mistaken: dict[int, Working] = {}
         self._rivals: dict[str, list[Route]] = {}
 

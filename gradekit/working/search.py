@@ -40,6 +40,11 @@ class Way(Struct, frozen=True, gc=False):
         needs = self.route.needs if self.route else ()
         return not names.isdisjoint([*needs, *self.behind]) or any(way.reads(names) for way in self.inputs)
 
+    def goes_through(self, name: str) -> bool:
+        return self.route is not None and (
+            name in self.route.needs or any(way.goes_through(name) for way in self.inputs)
+        )
+
     def slack(self) -> Rational:
         """How far the unseen digits behind it could move it."""
         total = self.unseen
@@ -155,11 +160,11 @@ class Search:
         written, before = self.written[name]
         values = [written.value, habit.keep(written.value)]
         may_be_finer = written.is_shorter_than(habit.precision) if habit.precision else not habit.is_literal
-        if may_be_finer and written.value != self.exact[name]:
-            is_exact = not habit.precision and not self.model.touches([name], before.inexact)
-            ways = () if is_exact else before.ways(name, habit, EARLIER_COMBINATIONS)
+        follows_rounding = self.model.touches([name], before.inexact)
+        if may_be_finer and (written.value != self.exact[name] or (follows_rounding and not habit.precision)):
+            ways = before.ways(name, habit, EARLIER_COMBINATIONS) if habit.precision or follows_rounding else ()
             reached = [self.exact[name], *(way.value for way in ways)]
-            values[1:] = map(habit.keep, filter(written.rounds_to_it, reached))
+            values[1:1] = map(habit.keep, filter(written.rounds_to_it, reached))
         return _distinct([Way(value, unseen=written.unseen) for value in values], MAX_CARRIED * habit.breadth + 1)
 
     def _unwritten(self, name: str, habit: Habit) -> list[Way]:

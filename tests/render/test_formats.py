@@ -128,7 +128,8 @@ def test_a_question_stays_with_its_options_wherever_the_page_ends():
 
 
 def test_a_question_stays_with_its_working_and_a_formula_with_its_answer():
-    question = "{{ item(n) }} Ask{{ n }}\n\n    {{ 'Why. ' * (n * n % 11 * 5 + 1) }}\n\n    $$ x = {{ n }} $$\n\n    End{{ n }}\n"
+    why = "{{ 'Why. ' * (n * n % 11 * 5 + 1) }}"
+    question = "{{ item(n) }} Ask{{ n }}\n\n    " + why + "\n\n    $$ x = {{ n }} $$\n\n    End{{ n }}\n"
     text = pdf_text(pdf(document("{% for n in range(1, 60) %}" + question + "{% endfor %}")))
     assert text.count("\f") > 5
     for page in text.split("\f"):
