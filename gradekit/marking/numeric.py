@@ -22,7 +22,7 @@ from gradekit.marking.problem import Problem
 from gradekit.marking.slips import UNLIKELY, Slip, find_slip
 from gradekit.marking.verdicts import Judgement, Reading, Rounded, Values, Verdict, followed_through
 from gradekit.maths.linear import Linear, Value
-from gradekit.maths.numbers import ONE, ZERO, Rational, TooLarge, Undefined
+from gradekit.maths.numbers import ONE, ZERO, Rational, TooLarge, Undefined, rounds_to
 from gradekit.words import note
 from gradekit.working.habits import AS_WRITTEN
 from gradekit.working.quantities import Mistake
@@ -350,8 +350,10 @@ class SheetWalk:
             return  # rounding would not have shown in them
         search, matches = self.matches[rounded[0]]
         for typed, match in zip(self.answers[rounded[0]], matches, strict=True):
-            is_coarse = match.habit.precision and isinstance(typed.value, Rational)
-            if is_coarse and not typed.is_close(search) and typed.chance(search) > BY_CHANCE:
+            if not (match.habit.precision and isinstance(typed.value, Rational)) or typed.is_close(search):
+                continue
+            is_as_asked = rounds_to(typed.value, search.exact[typed.name], self.problem.asked_places(typed.name))
+            if not is_as_asked and typed.chance(search) > BY_CHANCE:
                 self.judgements[rounded[0]] = Judgement(Verdict.REVIEW, notes=(note("marking.maybe_rounding"),))
 
     def withdraw_refuted_causes(self) -> None:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from gradekit.marking.part import Part
 from gradekit.maths.linear import COLUMN_TYPES, Value, cells_of
-from gradekit.maths.numbers import ONE, Precision, Rational, TooLarge, Undefined, half_unit, unit
+from gradekit.maths.numbers import ONE, Precision, Rational, TooLarge, Undefined, half_unit
 from gradekit.maths.tree import Node, row_names
 from gradekit.working.exact import MistakenWorking, Working
 from gradekit.working.habits import USUAL, Habit, habits_at
@@ -151,8 +151,8 @@ class Problem:
     def leeway(self, name: str, value: Value) -> list[Rational]:
         """For each cell, how far out the digits beyond those asked may be. A small number's must still be close."""
         halves = map(half_unit, _places(self._required(name), value))
-        is_small_p = self.model.is_p_value(name) and max(cells_of(value)) < unit(P_VALUE_PLACES - 1)
-        if type(value) in COLUMN_TYPES or self.model.quantities[name].places is not None or is_small_p:
+        prints_as_zero = self.model.is_p_value(name) and max(cells_of(value)) < half_unit(P_VALUE_PLACES)
+        if type(value) in COLUMN_TYPES or self.model.quantities[name].places is not None or prints_as_zero:
             return list(halves)
         return [min(half, MARGIN * abs(cell)) or half for half, cell in zip(halves, cells_of(value), strict=True)]
 

@@ -15,9 +15,8 @@ AIMS = {
     "known mistake is named": (0.93, 1),
     "guessed sheet earns follow-through": (0, 0),
 }
-# Four students do elsewhere. Two of these sheets are slow, and the third student on multiple-regression is the one
-# in a hundred whose wrong F is also a rounded working's.
-FEWER = {"prediction": 2, "heteroskedasticity": 2, "multiple-regression": 2}
+# Four students do elsewhere, but these sheets are slow.
+FEWER = {"prediction": 2, "heteroskedasticity": 2}
 
 
 @pytest.mark.slow
