@@ -11,7 +11,7 @@ from gradekit.marking.problem import MARGIN, USUAL_DECIMALS, Problem
 from gradekit.marking.verdicts import Reading
 from gradekit.maths.linear import Linear, Matrix, Value, cells_of
 from gradekit.maths.numbers import ONE, ZERO, Precision, Rational, half_unit, places_in
-from gradekit.maths.tree import Number, walk
+from gradekit.maths.tree import Number, Sum, walk
 from gradekit.working.habits import AS_WRITTEN, COARSE, UNROUNDED, Habit
 from gradekit.working.search import Search, Way, Written
 
@@ -172,12 +172,12 @@ class Typed:
         if self.tolerance or isinstance(exact, Linear) or self._is_cut_short(exact):
             return Match(cells)
         size = max(map(abs, cells_of(exact))) if type(exact) is tuple else ZERO
+        is_sum = isinstance(self.problem.model.main_route(self.name).node, Sum)
         for habit in (AS_WRITTEN, *COARSE):
             for way in search.ways(self.name, habit):
                 pairs = zip(cells_of(way.value), cells_of(exact), self.halves, strict=True)
                 limits = [
-                    half + min(max(MARGIN * (size or abs(one)), _HALF_UNIT), 2 * abs(cell - one))
-                    for cell, one, half in pairs
+                    half + _leeway_of_a_mix(abs(cell - one), size or abs(one), is_sum) for cell, one, half in pairs
                 ]
                 cells = list(map(or_, cells, self._within(way.value, limits)))
         return Match(cells)
@@ -372,3 +372,9 @@ class Typed:
     def _scale(self, target: Cells, limit: Rational) -> int:
         lead = self.cells[0]
         return next((scale for scale in TEXTBOOK_SCALES if lead and abs(lead - scale * target[0]) <= limit), 0)
+
+
+def _leeway_of_a_mix(stray: Rational, size: Rational, is_sum: bool) -> Rational:
+    """Around a working that strays so far from the exact value. In a sum, the rows' roundings may cancel by luck."""
+    usual = min(max(MARGIN * size, _HALF_UNIT), 2 * stray)
+    return max(usual, 2 * _HALF_UNIT) if is_sum and stray else usual

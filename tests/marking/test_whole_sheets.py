@@ -59,6 +59,14 @@ def test_a_standard_error_through_an_unwritten_correlation(faults):
     assert faults("inference", x, y, "b=5.400 a=94.92 residual=2946 s_squared=491.0 se_b=1.107") == {}
 
 
+def test_a_sum_of_rounded_logarithms_may_be_out_by_a_hundredth_but_not_by_a_miscopy(faults):
+    """Σ ln y = 9.630, and 9.668 with 15.9 for the first y."""
+    x, y = "1.2 2 2.8 4 4.5 5.3 6.5 6.9", "15.31 10.31 7.22 3.07 2.47 2.08 0.92 0.92"
+    sheet = "mean_u=1.28 b=-1.70 sum_v="
+    assert "sum_v" not in faults("nonlinear", x, y, sheet + "9.638")
+    assert "sum_v" in faults("nonlinear", x, y, sheet + "9.668")
+
+
 def test_a_mistake_is_charged_where_it_was_made_and_not_in_the_earlier_box_that_took_it(faults):
     x, y = "81 100 142 161 96 166 97 55", "232 231 169 188 303 159 235 328"
     sheet = "b=-1.3235 a=379.1837 total=25485.875 explained=25297.1466 residual=188.7284"
