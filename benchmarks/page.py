@@ -1,6 +1,6 @@
 """An exported page for 300 students: its size, and how long its verdicts take in Chromium. Needs Linux.
 
-    python -m benchmarks.page [--runtime DIR] [EXERCISE...]
+    python -m benchmarks.page [--runtime DIR] [--pause SECONDS] [EXERCISE...]
 
 Beside the clock, it gives the processor time of the page's thread and its worker's, which other work leaves alone.
 """
@@ -20,6 +20,7 @@ import gradekit
 from benchmarks.parity import QUIET, simulated
 from gradekit.course.record import Record
 
+AIM = 100  # ms for a later verdict
 USUAL = ["fit-line", "mean-point", "goodness-of-fit", "inference", "matrix-form"]
 ENTER = """async ([part, text]) => {
     const box = byId(`box-${part}`);
@@ -91,7 +92,8 @@ def main():
     for at, clock in enumerate(["clock", "processor"]):
         first, times = median(one[at] for one in openings), [1000 * one[at] for one in later]
         spread = f"median {median(times):.0f} ms, 90% within {quantiles(times, n=10)[-1]:.0f}, slowest {max(times):.0f}"
-        print(f"{clock}: first verdict {first:.2f} s; {len(times)} later ones: {spread}")
+        late = sum(one > AIM for one in times)
+        print(f"{clock}: first verdict {first:.2f} s; {len(times)} later ones: {spread}; {late} over {AIM} ms")
     print(
         "slowest:", ", ".join(f"{part} {1000 * cpu:.0f}" for _, cpu, part in sorted(later, key=lambda one: -one[1])[:8])
     )

@@ -60,11 +60,11 @@ def test_a_standard_error_through_an_unwritten_correlation(faults):
 
 
 def test_a_sum_of_rounded_logarithms_may_be_out_by_a_hundredth_but_not_by_a_miscopy(faults):
-    """Σ ln y = 9.630, and 9.668 with 15.9 for the first y."""
-    x, y = "1.2 2 2.8 4 4.5 5.3 6.5 6.9", "15.31 10.31 7.22 3.07 2.47 2.08 0.92 0.92"
-    sheet = "mean_u=1.28 b=-1.70 sum_v="
-    assert "sum_v" not in faults("nonlinear", x, y, sheet + "9.638")
-    assert "sum_v" in faults("nonlinear", x, y, sheet + "9.668")
+    """Σ ln y = 11.861, and 11.905 with 16.37 for the first y."""
+    x, y = "0.5 0.8 1.2 1.6 2.7 4 6.3 9.8", "15.67 8.61 7.45 6.11 3.14 2.82 2.05 1.27"
+    sheet = "mean_u=0.779 mean_v=1.4833 sum_uv=3.276 b=-0.8014 sum_v="
+    assert "sum_v" not in faults("nonlinear", x, y, sheet + "11.866")
+    assert "sum_v" in faults("nonlinear", x, y, sheet + "11.905")
 
 
 def test_a_mistake_is_charged_where_it_was_made_and_not_in_the_earlier_box_that_took_it(faults):
