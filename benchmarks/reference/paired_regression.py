@@ -28,5 +28,5 @@ def answers(sheet):
         "t_b": fit.tvalues[1],
         "t_a": fit.tvalues[0],
         "t_r": np.sign(r) * stats.t.isf(correlation.pvalue / 2, fit.df_resid),
-        "significant": Options(*[name for name, p in p_values.items() if p < risk] or ["None"]),
+        "significant": Options(*[name for name, p in p_values.items() if p < risk] or ["No estimate"]),
     }
