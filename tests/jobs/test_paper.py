@@ -120,6 +120,16 @@ def test_the_key_agrees_with_the_marker(name):
     assert len(key.cards[0].lines) + len(key.shared) == len(parts)
 
 
+def test_the_key_offers_no_negative_sum_of_squares(tmp_path):
+    """RSS is 178.92, and one route with rounded steps comes to −45.98."""
+    (tmp_path / "t.csv").write_text("x,y\n25,81\n16,57\n13,48\n20,81\n30,94\n29,93\n26,80\n18,66\n")
+    printer, (papers,) = papers_of({"use": "inference", "data": str(tmp_path / "t.csv")})
+    key = keys._Key(printer)
+    key.add(papers)
+    least, most = key.cards[0].lines[2].span.split(" … ")
+    assert 0 <= float(least.replace("−", "-")) < 178.92 < float(most)
+
+
 def test_the_paper_and_its_key_follow_the_courses_settings():
     settings = {"notation": "b0,b1", "instructions": "No #phones.", "due": "2027-02-01T10:00:00+03:00"}
     printer, group = papers_of({"use": "fit-line", "ask": ["normal_a"]}, **settings)
