@@ -211,9 +211,7 @@ class Typed:
         return Match(cells)
 
     def _is_unlikely(self, way: Way, search: Search, how: Scrutiny) -> bool:
-        """Nobody finds b from an r that they found from another b. A mistaken formula may read the right value."""
-        is_circular = not search.wrong and self.name not in search.written and way.goes_through(self.name)
-        return is_circular or any(one._belies(way) for one in how.later)
+        return search.is_circular(self.name, way) or any(one._belies(way) for one in how.later)
 
     def _belies(self, way: Way) -> bool:
         """Whether the working takes another value for this quantity: not this one, nor a finer or shorter one."""

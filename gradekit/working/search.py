@@ -112,6 +112,10 @@ class Search:
             return iter(right.along(route, habit, most))
         return chain.from_iterable(self.along(route, habit, most) for route in self._routes(name))
 
+    def is_circular(self, name: str, way: Way) -> bool:
+        """Nobody finds b from an r that they found from another b. A mistaken formula may read the right value."""
+        return not self.wrong and name not in self.written and way.goes_through(name)
+
     def unwritten_steps(self, name: str) -> int:
         """The longest run of steps before it, by the main formulas, of which none is written or a total."""
         needs = (self.model.quantities.keys() & self.model.main_route(name).needs) - self.written.keys()

@@ -32,8 +32,8 @@ def pages(data):
     return subprocess.check_output(["pdftotext", "-raw", "-", "-"], input=data).decode().split("\f")[:-1]
 
 
-def papers_of(exercise, count=1, **settings):
-    assignment = build_assignment({"title": "HW", "paper": True, "exercise": [exercise], **settings})
+def papers_of(exercise, count=1, folder=None, **settings):
+    assignment = build_assignment({"title": "HW", "paper": True, "exercise": [exercise], **settings}, folder)
     printer = Printer(assignment, has_files=True)
     students = [Student(f"s{number}") for number in range(count)]
     return printer, [printer.papers(one, draw_variant(assignment, "seed", one.id)) for one in students]
@@ -123,7 +123,7 @@ def test_the_key_agrees_with_the_marker(name):
 def test_the_key_offers_no_negative_sum_of_squares(tmp_path):
     """RSS is 178.92, and one route with rounded steps comes to −45.98."""
     (tmp_path / "t.csv").write_text("x,y\n25,81\n16,57\n13,48\n20,81\n30,94\n29,93\n26,80\n18,66\n")
-    printer, (papers,) = papers_of({"use": "inference", "data": str(tmp_path / "t.csv")})
+    printer, (papers,) = papers_of({"use": "inference", "data": "t.csv"}, folder=tmp_path)
     key = keys._Key(printer)
     key.add(papers)
     least, most = key.cards[0].lines[2].span.split(" … ")

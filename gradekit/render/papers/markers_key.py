@@ -154,7 +154,8 @@ def _span(problem: Problem, name: str, search: Search, language: str, mistaken: 
     if part.tolerance:
         values = [exact + sign * part.tolerance.around(exact) for sign in (-1, 1)]
     else:
-        reached = (way.value for habit in problem.stated_habits for way in search.ways(part.subject, habit))
+        ways = (way for habit in problem.stated_habits for way in search.ways(part.subject, habit))
+        reached = (way.value for way in ways if not search.is_circular(part.subject, way))
         values = [value for value in reached if problem.model.quantities[part.subject].allows([value])]
     places = problem.asked_places(part.subject)
     others = sorted({rounded(value, places) for value in values} - {rounded(exact, places)})
