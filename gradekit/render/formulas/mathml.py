@@ -26,9 +26,8 @@ def _pattern(shape: Shape, display: bool) -> tuple[str, set[int]]:
     focus = ' tabindex="0"' if any(len(piece) > _MAY_SCROLL for piece in pieces) else ""
     if display:
         return f'<span class="display"{focus}>{"".join(pieces)}</span>', text_holes(shape)
-    return "<wbr>".join([*pieces[:-1], *(f'<span class="glued">{last}</span>' for last in pieces[-1:])]), text_holes(
-        shape
-    )
+    pieces[-1:] = [f'<span class="glued">{last}</span>' for last in pieces[-1:]]
+    return "<wbr>".join(pieces), text_holes(shape)
 
 
 def _inner(node: MathNode) -> str:
