@@ -18,6 +18,7 @@ from gradekit.working.search import Search, Way, Written
 LAST_DIGIT = Rational(1, 2000)  # of a working's value: the most that one unit in its last place may be forgiven
 CLOSE = Rational(15, 1000)  # of the exact value: further out, a number may fit some coarse working by chance
 MANY_STEPS = 3  # unwritten ones in a row: these get a second, wider search
+OWN_REACH = 4  # times as far as others, a habit is tried that writes just the answer's places
 GUESSABLE = 10
 TEXTBOOK_SCALES = (1, -1, 2, -2)  # an equation as written, with its sides swapped, or straight from a derivative
 EXACTLY = Tolerance()
@@ -248,7 +249,9 @@ class Typed:
         if self.distance(centre) > 5 * MARGIN:
             yield from (habit for habit in usual if habit in COARSE)
             excess = self._excess(centre, self._reaches(search, centre, (UNROUNDED, *COARSE)))
-            usual = [habit for habit in usual if excess <= habit.reach * (4 if self._writes_so(habit, True) else 1)]
+            usual = [
+                habit for habit in usual if excess <= habit.reach * (OWN_REACH if self._writes_so(habit, True) else 1)
+            ]
             yield from (habit for habit in usual if habit not in COARSE)
         else:
             yield from usual

@@ -134,15 +134,15 @@ class _Walk:
         self.slots: list[Slot] = []
 
     def children(self, node: SyntaxTreeNode) -> str:
-        return "".join(map(self._write, node.children))
+        return "".join(self._write(child, _leads(node, at)) for at, child in enumerate(node.children))
 
-    def _write(self, node: SyntaxTreeNode) -> str:
+    def _write(self, node: SyntaxTreeNode, leads: bool) -> str:
         match node.type:
             case "inline":
                 return self.children(node)
-            case "paragraph" if _leads(node):
+            case "paragraph" if leads:
                 return self.output.element("lead", self.children(node))
-            case "math_block" if _leads(node):
+            case "math_block" if leads:
                 return self.output.element("lead", self._formula(node.content, True))
             case "text":
                 return self._text(node.content)
@@ -186,15 +186,18 @@ class _Walk:
         return self.output.table(head, body, total, "".join(style.partition(":")[2][0] for style in styles))
 
 
-def _leads(node: SyntaxTreeNode) -> bool:
-    """Whether it belongs on one page with what follows: words with their formula, a question or a formula in a list
-    with its answer."""
-    if not (following := node.next_sibling):
-        return False
-    is_listed = node.parent is not None and node.parent.type == "list_item"
-    if node.type == "paragraph":
-        return following.type == "math_block" or (is_listed and not node.previous_sibling)
-    return is_listed and following.type == "paragraph" and not _leads(following)
+def _leads(parent: SyntaxTreeNode, at: int) -> bool:
+    """Whether a child stays on one page with the next: words with their formula, and in a list, the first paragraph,
+    or a formula with its answer."""
+    is_listed = parent.type == "list_item"
+    match [child.type for child in parent.children[at : at + 3]]:
+        case ["paragraph", "math_block", *_]:
+            return True
+        case ["paragraph", _, *_]:
+            return is_listed and at == 0
+        case ["math_block", "paragraph", *after]:
+            return is_listed and after != ["math_block"]
+    return False
 
 
 def _filled(parts: list[str], holes: list[str]) -> Iterator[str]:
